@@ -1,0 +1,1 @@
+"""Strudel reads a corpus and tells what things are like."""

@@ -1,0 +1,1 @@
+"""Analyses of a model: vectors, similarity, categories, adjective classes and evaluation."""

@@ -1,0 +1,1 @@
+//! The built-in English tokenizer, sentence splitter, tagger and lemmatizer.
