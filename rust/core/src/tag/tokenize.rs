@@ -1,0 +1,194 @@
+//! Where tokens end. Conventions are the Penn Treebank's, except that hyphenated words stay whole.
+
+/// The end of a run of ASCII letters at `at` that is surely a whole token, and where to go on.
+/// Four tokens in five are such words, and this finds them with no branch on each letter.
+#[inline(always)]
+pub fn plain_word(text: &[u8], at: usize) -> Option<(usize, usize)> {
+    const ONES: u128 = u128::MAX / 255;
+    let bytes = text.get(at..)?.first_chunk::<17>()?;
+    let chunk = u128::from_le_bytes(*bytes.first_chunk()?);
+    let small = (chunk | (ONES * 0x20)) & (ONES * 0x7f);
+    let letters = (small + ONES * (0x80 - b'a' as u128)) & !(small + ONES * (0x7f - b'z' as u128)) & !chunk;
+    let len = (!letters & (ONES * 0x80)).trailing_zeros() as usize / 8;
+    let is_cannot = small as u64 & 0xffff_ffff_ffff == u64::from_le_bytes(*b"cannot\0\0");
+    let spaced = bytes[len] == b' ';
+    ((len > 0) & (spaced | (bytes[len] == b',')) & !is_cannot).then_some((at + len, at + len + usize::from(spaced)))
+}
+
+/// The first offset from `at` on that is not white space or an invisible character.
+#[inline]
+pub fn skip_space(text: &str, at: usize) -> usize {
+    text.len() - text[at..].trim_start_matches(is_space).len()
+}
+
+/// The end of the token that starts at `start`.
+pub fn token_end(text: &str, start: usize) -> usize {
+    let rest = &text[start..];
+    let first = rest.chars().next().expect("a token has a character");
+    start
+        + match first {
+            ',' | '(' | ')' | '"' => 1,
+            _ if first.is_alphanumeric() => address(rest).unwrap_or_else(|| word(rest)),
+            _ => sign(text[..start].chars().next_back(), first, rest),
+        }
+}
+
+fn is_space(c: char) -> bool {
+    c <= ' ' || !c.is_ascii_graphic() && (c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}' | '\u{feff}'))
+}
+
+fn is_apostrophe(c: char) -> bool {
+    matches!(c, '\'' | '’')
+}
+
+/// Letters and digits, with combining accents and soft hyphens.
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '\u{300}'..='\u{36f}' | '\u{ad}')
+}
+
+fn run(text: &str, wanted: impl Fn(char) -> bool) -> usize {
+    text.len() - text.trim_start_matches(wanted).len()
+}
+
+fn starts_with_ignoring_case(text: &str, prefix: &str) -> bool {
+    text.as_bytes().get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+}
+
+/// The length of a web address at the start of `rest`.
+fn address(rest: &str) -> Option<usize> {
+    ["http://", "https://", "ftp://", "www."].iter().any(|scheme| starts_with_ignoring_case(rest, scheme)).then(|| {
+        let len = run(rest, |c| c.is_ascii_graphic() && !matches!(c, '"' | '<' | '>'));
+        rest[..len].trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '\'']).len()
+    })
+}
+
+/// The length of *'s*, *'re*, *n't* or the like at the start of `rest`.
+fn clitic(rest: &str) -> Option<usize> {
+    let negative = rest.strip_prefix(['n', 'N']);
+    let tail = negative.unwrap_or(rest).strip_prefix(is_apostrophe)?;
+    let endings: &[&str] = if negative.is_some() { &["t"] } else { &["s", "re", "ve", "ll", "d", "m"] };
+    let ending = endings.iter().find(|ending| starts_with_ignoring_case(tail, ending))?;
+    let after = &tail[ending.len()..];
+    // The bird's-eye view is one word.
+    (!after.strip_prefix('-').unwrap_or(after).starts_with(is_word)).then_some(rest.len() - after.len())
+}
+
+/// The length of the word or number at the start of `rest`.
+fn word(rest: &str) -> usize {
+    if let Some(len) = clitic(rest) {
+        return len;
+    }
+    let (mut part, mut end) = (0, run(rest, is_word));
+    if rest[..end].eq_ignore_ascii_case("cannot") {
+        return "can".len();
+    }
+    loop {
+        let mut after = rest[end..].chars();
+        let Some(joiner) = after.next() else { return end };
+        let next_part = &after.as_str()[..run(after.as_str(), is_word)];
+        let (Some(left), Some(right)) = (rest[..end].chars().next_back(), next_part.chars().next()) else { break };
+        let digits = left.is_ascii_digit() && right.is_ascii_digit();
+        let joins = match joiner {
+            '-' | '\u{2010}' | '\u{2011}' | '@' | '_' => true,
+            ',' => digits && next_part.len() == 3,
+            ':' | '/' => digits,
+            '&' => left.is_uppercase() && right.is_uppercase(),
+            // As in U.S, Ph.D, 3.5 and example.com, but not where a space is missing after a sentence.
+            '.' => !right.is_uppercase() || end - part <= 2 && next_part.len() == 1,
+            _ if is_apostrophe(joiner) => {
+                if matches!(left, 'n' | 'N') && clitic(&rest[end - 1..]).is_some() {
+                    return end - 1;
+                }
+                clitic(&rest[end..]).is_none()
+            }
+            _ => false,
+        };
+        if !joins {
+            break;
+        }
+        part = end + joiner.len_utf8();
+        end = part + next_part.len();
+    }
+    let dotted = rest[end..].strip_prefix('.').filter(|after| !after.starts_with('.'));
+    end + usize::from(dotted.is_some_and(|after| keeps_dot(&rest[..end], &after[skip_space(after, 0)..])))
+}
+
+/// The length of the punctuation mark or symbol at the start of `rest`.
+fn sign(before: Option<char>, first: char, rest: &str) -> usize {
+    let spaced = before.is_none_or(is_space);
+    let after = &rest[first.len_utf8()..];
+    match first {
+        '.' if spaced && after.starts_with(|c: char| c.is_ascii_digit()) => 1 + run(after, |c| c.is_ascii_digit()),
+        '.' | '!' | '?' => run(rest, |c| matches!(c, '.' | '!' | '?')),
+        '\'' | '’' if !after.starts_with(first) => clitic(rest).unwrap_or(first.len_utf8()),
+        '\'' | '`' if after.starts_with(first) => 2,
+        '-' | '—' | '*' | '=' | '_' | '~' | '+' | '#' | '<' | '>' | '$' | '/' => run(rest, |c| c == first),
+        ':' | ';' if spaced => {
+            let mouth = after.strip_prefix('-').unwrap_or(after).strip_prefix([')', '(', 'D', 'P']);
+            mouth.filter(|after| !after.starts_with(is_word)).map_or(1, |after| rest.len() - after.len())
+        }
+        _ => first.len_utf8(),
+    }
+}
+
+/// Whether the dot after `word` marks an abbreviation and does not end a sentence, given the text that follows.
+fn keeps_dot(word: &str, next: &str) -> bool {
+    let mut buffer = [0; 8];
+    let Some(small) = lower_case(word, &mut buffer).filter(|_| !next.is_empty()) else { return false };
+    let is_title = word.starts_with(char::is_uppercase);
+    let last_part = word.rsplit(['.', '-']).next().unwrap_or(word);
+    match small {
+        "mr" | "mrs" | "messrs" | "mme" | "mlle" | "prof" | "e.g" | "i.e" | "cf" | "viz" | "vs" | "v"
+            if word != "V" =>
+        {
+            true
+        }
+        "no" | "nos" | "fig" | "figs" | "art" | "chap" | "sec" | "op" | "pl" | "mar" | "tel" | "ext" | "est"
+        | "pop" => next.starts_with(|c: char| c.is_ascii_digit() || c == '$'),
+        "in" | "i" => next.starts_with(char::is_lowercase) && !starts_sentence(next) || word == "I" && is_initial(next),
+        "gen" | "col" | "rep" | "sen" | "rev" | "hon" | "gov" | "pres" | "fr" | "wed" | "sat" | "mass" | "ill"
+        | "wm" => is_title && !starts_sentence(next) && (word.ends_with(char::is_lowercase) || small.len() < 3),
+        "dr" | "ms" | "st" | "mt" | "ft" | "capt" | "lt" | "lieut" | "sgt" | "maj" | "adm" | "jr" | "sr" | "esq"
+        | "inc" | "ltd" | "co" | "corp" | "bros" | "dept" | "univ" | "ave" | "blvd" | "rd" | "jan" | "feb" | "apr"
+        | "jun" | "jul" | "aug" | "sep" | "sept" | "oct" | "nov" | "dec" | "calif" | "fla" | "vol" | "vols" | "pp"
+        | "ch" | "ed" | "eds" | "ca" | "approx" | "esp" | "incl" | "sp" | "spp" | "subsp" | "var" | "lat" | "fl" => {
+            !starts_sentence(next)
+        }
+        "etc" | "al" | "lb" | "lbs" | "oz" | "sq" | "pt" | "qt" | "yd" | "yds" | "hr" | "hrs" | "min" | "mm" | "cm"
+        | "km" | "deg" | "doz" | "tsp" | "tbsp" | "cwt" | "ibid" | "a.m" | "p.m" => {
+            !next.starts_with(char::is_uppercase) && !starts_sentence(next)
+        }
+        _ => {
+            let is_letter = last_part.chars().count() == 1 && last_part.starts_with(char::is_alphabetic);
+            is_letter && !starts_sentence(next)
+        }
+    }
+}
+
+fn is_initial(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'A'..=b'Z', b'.', ..])
+}
+
+/// Whether the text starts with a word that often opens a sentence and is no name.
+fn starts_sentence(text: &str) -> bool {
+    let text = text.strip_prefix(['"', '“', '(']).unwrap_or(text);
+    let mut buffer = [0; 8];
+    let len = text.bytes().take(9).take_while(u8::is_ascii_alphabetic).count();
+    let Some(word) = lower_case(&text[..len], &mut buffer).filter(|_| !is_initial(text)) else { return false };
+    match word {
+        "he" | "she" | "it" | "we" | "they" | "i" | "you" | "there" => true,
+        "the" | "a" | "an" | "this" | "that" | "these" | "those" | "his" | "her" | "its" | "their" | "our" | "my"
+        | "in" | "on" | "at" | "by" | "for" | "from" | "with" | "as" | "after" | "before" | "during" | "since"
+        | "to" | "but" | "and" | "if" | "when" | "while" | "although" | "because" | "however" | "thus" | "then"
+        | "so" | "some" | "many" | "most" | "all" | "each" | "both" | "other" | "another" | "such" | "one" | "what"
+        | "how" | "why" | "please" | "also" | "today" => text.starts_with(char::is_uppercase),
+        _ => false,
+    }
+}
+
+fn lower_case<'a>(word: &str, buffer: &'a mut [u8; 8]) -> Option<&'a str> {
+    let small = buffer.get_mut(..word.len())?;
+    small.copy_from_slice(word.as_bytes());
+    small.make_ascii_lowercase();
+    str::from_utf8(small).ok()
+}
