@@ -3,10 +3,10 @@
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
-use strudel_core::cluster::{Sparse, Stopped, Watch, i2};
+use strudel_core::cluster::{Sparse, Stopped, Watch, gibbs, i2, jaccard};
 
 /// Row starts, column numbers, values and the number of columns.
 type Csr<'py, T> = (PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, T>, usize);
@@ -63,6 +63,74 @@ fn cluster_i2<'py>(
     Ok((best.labels.into_pyarray(py), best.passes))
 }
 
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Chain {
+    model: String,
+    alpha: f64,
+    beta: f64,
+    gamma: f64,
+    switch: f64,
+    topics: usize,
+    burn_in: usize,
+    samples: usize,
+    lag: usize,
+    seed: u32,
+}
+
+impl Chain {
+    fn settings(self) -> PyResult<gibbs::Settings> {
+        let Self { model, alpha, beta, gamma, switch, topics, burn_in, samples, lag, seed } = self;
+        let model = match model.as_str() {
+            "lda" => gibbs::Model::Lda { alpha },
+            "lex" => gibbs::Model::Lex { alpha, gamma, switch },
+            "rooth" => gibbs::Model::Rooth { alpha, gamma },
+            _ => return Err(PyValueError::new_err(format!("there is no model {model:?}"))),
+        };
+        if !(1..=gibbs::MAX_TOPICS).contains(&topics) {
+            return Err(PyValueError::new_err(format!("ask for 1 to {} classes", gibbs::MAX_TOPICS)));
+        }
+        Ok(gibbs::Settings { model, beta, topics, burn_in, samples, lag, seed })
+    }
+}
+
+/// A tally's values, column numbers and row starts, then the log joint probability.
+type Outcome<'py> = ((Array<'py, u32>, Array<'py, u32>, Array<'py, usize>), f64);
+
+#[pyfunction]
+fn sample_topics<'py>(
+    py: Python<'py>,
+    counts: Csr<'py, u32>,
+    chains: Vec<Chain>,
+    threads: usize,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Vec<Outcome<'py>>> {
+    let counts = sparse(counts)?;
+    let chains = chains.into_iter().map(Chain::settings).collect::<PyResult<Vec<_>>>()?;
+    let outcomes = watched(py, progress, |watch| gibbs::sample(&counts, &chains, threads, watch))?;
+    let convert = |gibbs::Outcome { tally, log_joint }| {
+        let (starts, indices, values) = tally.into_csr();
+        ((values.into_pyarray(py), indices.into_pyarray(py), starts.into_pyarray(py)), log_joint)
+    };
+    Ok(outcomes.into_iter().map(convert).collect())
+}
+
+#[pyfunction]
+fn nearest_rows<'py>(
+    py: Python<'py>,
+    rows: Csr<'py, u8>,
+    points: PyReadonlyArray2<'py, f64>,
+    least: f64,
+    threads: usize,
+) -> PyResult<(Array<'py, u32>, Array<'py, u32>, Array<'py, f64>)> {
+    let (rows, width, points) = (sparse(rows)?, points.shape()[1], points.as_slice()?);
+    let links = watched(py, None, |watch| jaccard::nearest(&rows, points, width, least, threads, watch))?;
+    let (from, to, distances): (Vec<_>, Vec<_>, Vec<_>) = links.into_iter().collect();
+    Ok((from.into_pyarray(py), to.into_pyarray(py), distances.into_pyarray(py)))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(cluster_i2, module)?)
+    module.add_function(wrap_pyfunction!(cluster_i2, module)?)?;
+    module.add_function(wrap_pyfunction!(sample_topics, module)?)?;
+    module.add_function(wrap_pyfunction!(nearest_rows, module)?)
 }

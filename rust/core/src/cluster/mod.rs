@@ -1,6 +1,8 @@
 //! Inner loops of the clustering methods.
 
+pub mod gibbs;
 pub mod i2;
+pub mod jaccard;
 mod sparse;
 mod work;
 

@@ -25,13 +25,25 @@ impl<T: Copy + Default> Sparse<T> {
         sound.then(|| Self { starts: starts.to_vec(), entries, columns }).ok_or(Malformed)
     }
 
+    /// Gives SciPy's three arrays.
+    pub fn into_csr(self) -> (Vec<usize>, Vec<u32>, Vec<T>) {
+        let (indices, values) = self.entries.into_iter().unzip();
+        (self.starts, indices, values)
+    }
+
+    pub(super) fn new(columns: usize) -> Self {
+        Self { starts: vec![0], entries: Vec::new(), columns }
+    }
+
     pub(super) fn from_rows<R: IntoIterator<Item = (u32, T)>>(rows: impl Iterator<Item = R>, columns: usize) -> Self {
-        let mut matrix = Self { starts: vec![0], entries: Vec::new(), columns };
-        for row in rows {
-            matrix.entries.extend(row);
-            matrix.starts.push(matrix.entries.len());
-        }
+        let mut matrix = Self::new(columns);
+        rows.for_each(|row| matrix.push(row));
         matrix
+    }
+
+    pub(super) fn push(&mut self, row: impl IntoIterator<Item = (u32, T)>) {
+        self.entries.extend(row);
+        self.starts.push(self.entries.len());
     }
 
     pub fn rows(&self) -> usize {
