@@ -1,5 +1,7 @@
 //! The walk through a sentence, and what the network sees of it beyond the window. Training and tagging both use this.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{Tag, TagSet};
 
 /// In [`Facts::case`]: the word has a small letter.
@@ -8,13 +10,18 @@ pub const LOWER: u8 = 1;
 pub const UPPER: u8 = 2;
 
 /// What the walk needs to know of a word.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Facts {
     /// The tags that it can take.
     pub tags: TagSet,
-    /// The commonest of them.
+    /// Its number, for the caller.
+    pub word: u32,
+    /// Its commonest tag.
     pub likely: Tag,
+    /// Which of [`LOWER`] and [`UPPER`] it has.
     pub case: u8,
+    pub padding: u16,
 }
 
 /// One state each for: the last tag, the one before, the last landmark, the next one, and the sentence as a whole.

@@ -102,7 +102,12 @@ pub fn describe(form: &str, lexicon: &Lexicon, folded: &mut String, mut emit: im
     }
 
     let mut narrow = |kind: u64, bytes: &[u8]| emit(Feature { hash: xxh3_64_with_seed(bytes, kind), wide: false });
-    let facts = Facts { tags: candidates(form, word, case, &profile), likely: likely(own, other, has_capital), case };
+    let facts = Facts {
+        tags: candidates(form, word, case, &profile),
+        likely: likely(own, other, has_capital),
+        case,
+        ..Facts::zeroed()
+    };
     if !facts.tags.is_ambiguous() {
         return facts;
     }

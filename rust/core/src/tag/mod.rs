@@ -7,6 +7,7 @@
 
 mod cache;
 mod lemma;
+mod machine;
 mod penn;
 mod split;
 mod tagger;

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use bytemuck::{Pod, Zeroable};
+
 /// A Penn part-of-speech tag.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Tag(u8);
 
 macro_rules! tags {
@@ -63,7 +66,8 @@ impl fmt::Debug for Tag {
 }
 
 /// A set of tags, which yields them in order.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct TagSet(u64);
 
 impl TagSet {

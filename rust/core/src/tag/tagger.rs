@@ -1,10 +1,13 @@
 //! From a paragraph to tagged tokens.
 
-use super::Tag;
-use super::cache::{self, Cache, EDGE, Key, add};
-use super::context::{Facts, walk};
+use std::hint::select_unpredictable;
+
+use super::cache::{self, Cache, EDGE, Probe, Sums};
+use super::context::{Facts, States, walk};
+use super::machine::{add, prefetch, vectorized};
 use super::model::{CENTRE, HIDDEN, Model, WINDOW};
 use super::split::sentence;
+use super::{Tag, TagSet};
 
 /// A token of a paragraph.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -33,6 +36,7 @@ pub struct Tagger {
     cache: Cache,
     generation: u64,
     spans: Vec<(usize, usize)>,
+    probes: Vec<Probe>,
     /// The words of the sentence, with [`CENTRE`] edges on each side.
     ids: Vec<u32>,
     facts: Vec<Facts>,
@@ -59,7 +63,7 @@ impl Tagger {
     #[doc(hidden)]
     pub fn with_model(model: Model<'static>) -> Self {
         let cache = Cache::new(model);
-        Tagger { model, cache, generation: 0, spans: vec![], ids: vec![], facts: vec![], tags: vec![] }
+        Tagger { model, cache, generation: 0, spans: vec![], probes: vec![], ids: vec![], facts: vec![], tags: vec![] }
     }
 
     /// How often the cache has been emptied, which renumbers [`Token::word`]. Read it after each paragraph.
@@ -81,17 +85,16 @@ impl Tagger {
             if self.spans.is_empty() {
                 return;
             }
-            if self.begin(self.spans.len()) {
+            if self.make_room(self.spans.len()) {
                 out[unnumbered..].iter_mut().for_each(|token| token.word = Token::NO_WORD);
                 unnumbered = out.len();
             }
-            for &(start, end) in &self.spans {
-                let (id, facts) =
-                    self.cache.word(Key::new(&text.as_bytes()[start..], end - start), || &text[start..end]);
-                self.ids.push(id);
-                self.facts.push(facts);
-            }
-            self.finish();
+            let Tagger { cache, spans, probes, facts, .. } = self;
+            probes.extend(spans.iter().map(|&(start, end)| cache.probe(&text.as_bytes()[start..], end - start)));
+            facts.extend(
+                probes.iter().zip(&*spans).map(|(&probe, &(start, end))| cache.word(probe, || &text[start..end])),
+            );
+            self.choose_tags();
             let tokens = self.spans.iter().zip(&self.ids[CENTRE..]).zip(&self.tags);
             out.extend(tokens.map(|((&(start, end), &word), &tag)| Token {
                 start: start as u32,
@@ -108,22 +111,19 @@ impl Tagger {
     pub fn sentence(&mut self, forms: &[&str], out: &mut Vec<Tag>) {
         out.clear();
         for forms in forms.chunks(Self::LONGEST_SENTENCE) {
-            self.begin(forms.len());
-            for form in forms {
-                let (id, facts) = self.cache.word(Key::new(form.as_bytes(), form.len()), || form);
-                self.ids.push(id);
-                self.facts.push(facts);
-            }
-            self.finish();
+            self.make_room(forms.len());
+            let Tagger { cache, probes, facts, .. } = self;
+            probes.extend(forms.iter().map(|form| cache.probe(form.as_bytes(), form.len())));
+            facts.extend(probes.iter().zip(forms).map(|(&probe, form)| cache.word(probe, || form)));
+            self.choose_tags();
             out.extend(&self.tags);
         }
     }
 
-    /// Starts a sentence, and tells whether the cache had to be emptied for it.
-    fn begin(&mut self, tokens: usize) -> bool {
+    /// Gets ready for a sentence, and tells whether the cache had to be emptied for it.
+    fn make_room(&mut self, tokens: usize) -> bool {
+        self.probes.clear();
         self.facts.clear();
-        self.ids.clear();
-        self.ids.extend([EDGE; CENTRE]);
         let full = self.cache.room() < tokens;
         if full {
             self.cache.clear();
@@ -132,48 +132,54 @@ impl Tagger {
         full
     }
 
-    fn finish(&mut self) {
-        self.ids.extend([EDGE; CENTRE]);
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            #[target_feature(enable = "avx2")]
-            fn with_avx2(tagger: &mut Tagger) {
-                tagger.choose_tags();
-            }
-            // SAFETY: the processor has AVX2.
-            return unsafe { with_avx2(self) };
-        }
-        self.choose_tags();
-    }
-
-    #[inline(always)]
     fn choose_tags(&mut self) {
         let Tagger { model, cache, ids, facts, tags, .. } = self;
-        walk(
-            facts,
-            tags,
+        let sums = cache.sums();
+        ids.clear();
+        ids.extend([EDGE; CENTRE]);
+        ids.extend(facts.iter().map(|facts| facts.word));
+        ids.extend([EDGE; CENTRE]);
+        for (facts, window) in facts.iter().zip(ids.windows(WINDOW)) {
+            // A word with one tag needs no rows. Fetching the edge's instead is cheaper than a branch.
+            let needed = u32::from(facts.tags.is_ambiguous());
+            for (place, id) in window.iter().enumerate() {
+                prefetch(&sums[(id * needed) as usize][place]);
+            }
+        }
+        vectorized(
             #[inline(always)]
-            |at, states| {
-                let mut hidden = [0; HIDDEN];
-                for (place, &id) in ids[at..at + WINDOW].iter().enumerate() {
-                    add(&mut hidden, &cache.sums(id).0[place]);
-                }
-                for state in states {
-                    add(&mut hidden, &model.states[state]);
-                }
-                for unit in &mut hidden {
-                    *unit = (*unit).max(0);
-                }
-                let mut best = (i32::MIN, Tag::NN);
-                for tag in facts[at].tags {
-                    let mut score = model.bias[tag.index()];
-                    for (&unit, &weight) in hidden.iter().zip(&model.output[tag.index()]) {
-                        score += i32::from(unit) * i32::from(weight);
-                    }
-                    best = std::hint::select_unpredictable(score > best.0, (score, tag), best);
-                }
-                best.1
+            || {
+                walk(
+                    facts,
+                    tags,
+                    #[inline(always)]
+                    |at, states| best_tag(model, sums, &ids[at..at + WINDOW], states, facts[at].tags),
+                )
             },
         );
     }
+}
+
+/// Runs the network on one token.
+#[inline(always)]
+fn best_tag(model: &Model, sums: &[Sums], window: &[u32], states: States, candidates: TagSet) -> Tag {
+    let mut hidden = [0; HIDDEN];
+    for place in 0..WINDOW {
+        add(&mut hidden, &sums[window[place] as usize][place]);
+    }
+    for &state in &states {
+        add(&mut hidden, &model.states[state]);
+    }
+    for unit in &mut hidden {
+        *unit = (*unit).max(0);
+    }
+    let mut best = (i32::MIN, Tag::NN);
+    for tag in candidates {
+        let (weights, mut score) = (&model.output[tag.index()], model.bias[tag.index()]);
+        for unit in 0..HIDDEN {
+            score += i32::from(hidden[unit]) * i32::from(weights[unit]);
+        }
+        best = select_unpredictable(score > best.0, (score, tag), best);
+    }
+    best.1
 }

@@ -1,24 +1,27 @@
 //! Where tokens end. Conventions are the Penn Treebank's, except that hyphenated words stay whole.
 
-/// The end of a run of ASCII letters at `at` that is surely a whole token, and where to go on.
-/// Four tokens in five are such words, and this finds them with no branch on each letter.
+/// If a comma, or a run of ASCII letters that is surely a whole token, starts at `at`: its end, and where to go on.
+/// Nine tokens in ten are such, and this finds them with no branch on each letter.
 #[inline(always)]
-pub fn plain_word(text: &[u8], at: usize) -> Option<(usize, usize)> {
+pub fn plain_token(text: &[u8], at: usize) -> Option<(usize, usize)> {
     const ONES: u128 = u128::MAX / 255;
-    let bytes = text.get(at..)?.first_chunk::<17>()?;
+    const ENDS: u64 = 1 << b' ' | 1 << b'\n' | 1 << b',' | 1 << b';' | 1 << b':' | 1 << b')' | 1 << b'"';
+    let bytes = text.get(at..)?.first_chunk::<19>()?;
     let chunk = u128::from_le_bytes(*bytes.first_chunk()?);
     let small = (chunk | (ONES * 0x20)) & (ONES * 0x7f);
     let letters = (small + ONES * (0x80 - b'a' as u128)) & !(small + ONES * (0x7f - b'z' as u128)) & !chunk;
-    let len = (!letters & (ONES * 0x80)).trailing_zeros() as usize / 8;
+    let len = (!letters & (ONES * 0x80)).trailing_zeros() as usize / 8 + usize::from(bytes[0] == b',');
+    let next = bytes[len];
+    let is_whole = (len > 0) & (next < 64) & (ENDS >> (next % 64) & 1 == 1) & (bytes[len + 1] != b'/');
     let is_cannot = small as u64 & 0xffff_ffff_ffff == u64::from_le_bytes(*b"cannot\0\0");
-    let spaced = bytes[len] == b' ';
-    ((len > 0) & (spaced | (bytes[len] == b',')) & !is_cannot).then_some((at + len, at + len + usize::from(spaced)))
+    (is_whole & !is_cannot).then_some((at + len, at + len + usize::from(next <= b' ')))
 }
 
 /// The first offset from `at` on that is not white space or an invisible character.
-#[inline]
+#[inline(always)]
 pub fn skip_space(text: &str, at: usize) -> usize {
-    text.len() - text[at..].trim_start_matches(is_space).len()
+    let at = at + usize::from(text.as_bytes().get(at) == Some(&b' '));
+    if text.as_bytes().get(at).is_some_and(u8::is_ascii_graphic) { at } else { at + run(&text[at..], is_space) }
 }
 
 /// The end of the token that starts at `start`.
@@ -42,12 +45,18 @@ fn is_apostrophe(c: char) -> bool {
 }
 
 /// Letters and digits, with combining accents and soft hyphens.
+#[inline(always)]
 fn is_word(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '\u{300}'..='\u{36f}' | '\u{ad}')
 }
 
+/// The length of the wanted characters at the start of the text.
 fn run(text: &str, wanted: impl Fn(char) -> bool) -> usize {
-    text.len() - text.trim_start_matches(wanted).len()
+    let ascii = text.bytes().position(|byte| !byte.is_ascii() || !wanted(char::from(byte))).unwrap_or(text.len());
+    match text.as_bytes().get(ascii) {
+        Some(0x80..) => text.len() - text[ascii..].trim_start_matches(wanted).len(),
+        _ => ascii,
+    }
 }
 
 fn starts_with_ignoring_case(text: &str, prefix: &str) -> bool {
@@ -75,16 +84,18 @@ fn clitic(rest: &str) -> Option<usize> {
 
 /// The length of the word or number at the start of `rest`.
 fn word(rest: &str) -> usize {
-    if let Some(len) = clitic(rest) {
+    let (mut part, mut end) = (0, run(rest, is_word));
+    if end == 1
+        && let Some(len) = clitic(rest)
+    {
         return len;
     }
-    let (mut part, mut end) = (0, run(rest, is_word));
     if rest[..end].eq_ignore_ascii_case("cannot") {
         return "can".len();
     }
     loop {
         let mut after = rest[end..].chars();
-        let Some(joiner) = after.next() else { return end };
+        let Some(joiner) = after.next().filter(|&c| c != ' ') else { return end };
         let next_part = &after.as_str()[..run(after.as_str(), is_word)];
         let (Some(left), Some(right)) = (rest[..end].chars().next_back(), next_part.chars().next()) else { break };
         let digits = left.is_ascii_digit() && right.is_ascii_digit();
