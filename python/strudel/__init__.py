@@ -1,1 +1,33 @@
 """Strudel reads a corpus and tells what things are like."""
+
+from strudel._core import __version__
+from strudel.api import Model, build, explain, load, tuples
+from strudel.errors import (
+    DiskError,
+    GrammarError,
+    InputError,
+    ModelError,
+    OptionError,
+    StrudelError,
+    StrudelWarning,
+    UnknownConceptError,
+)
+from strudel.read.inputs import Reading
+
+__all__ = [
+    "DiskError",
+    "GrammarError",
+    "InputError",
+    "Model",
+    "ModelError",
+    "OptionError",
+    "Reading",
+    "StrudelError",
+    "StrudelWarning",
+    "UnknownConceptError",
+    "__version__",
+    "build",
+    "explain",
+    "load",
+    "tuples",
+]

@@ -1,8 +1,11 @@
-from collections.abc import Callable, Sequence
-from typing import Any
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
+
+from strudel.read.inputs import Input
 
 __version__: str
 
@@ -17,3 +20,60 @@ def sample_topics(
 def nearest_rows(
     rows: _Csr, points: NDArray[np.float64], least: float, threads: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64]]: ...
+
+_Path = str | os.PathLike[str]
+_Table = dict[str, Any]
+_Numbers = dict[str, NDArray[np.uint32]]
+_Progress = Callable[[int, int], object]
+
+def singular(noun: str) -> str: ...
+
+@final
+class Corpus:
+    def __new__(cls, inputs: Sequence[Input], *, block: int | None = None, lexicon: int | None = None) -> Self: ...
+    def notes(self) -> list[dict[str, Any]]: ...
+
+@final
+class Grammar:
+    def __new__(
+        cls,
+        text: str,
+        window: int | None,
+        lists: Mapping[str, list[str]],
+        concepts: list[str] | None,
+        stop: list[tuple[str, str | None]],
+    ) -> Self: ...
+    def list_pairs(self, corpus: Corpus, property: str | None, threads: int, progress: _Progress) -> _Table: ...
+
+@final
+class Counter:
+    def __new__(cls, grammar: Grammar, threads: int, *, buffer: int, memory: int, patterns: bool = False) -> Self: ...
+    def run(self, corpus: Corpus, progress: _Progress, spools: Sequence[_Path]) -> bool: ...
+    def take_runs(self) -> list[Run]: ...
+    def patterns(self) -> _Table: ...
+
+@final
+class Run:
+    @staticmethod
+    def open(path: _Path) -> Run: ...
+
+@final
+class Merge:
+    def __new__(cls, runs: Sequence[Run]) -> Self: ...
+    def words(self) -> _Table: ...
+    def types(self) -> list[str]: ...
+    def plan(self, rows: int) -> list[tuple[int, int]]: ...
+    def part(self, start: int, end: int) -> tuple[_Table, int]: ...
+    def write(self, path: _Path, rows: int, threads: int) -> None: ...
+
+@final
+class Vocabulary:
+    def __new__(cls, words: str, types: str) -> Self: ...
+
+@final
+class Chooser:
+    def __new__(
+        cls, spools: Sequence[_Path], vocabulary: Vocabulary, wanted: _Numbers, types: _Numbers, each: int
+    ) -> Self: ...
+    def advance(self) -> bool: ...
+    def examples(self, start: int, end: int) -> _Table: ...

@@ -2,4 +2,14 @@
 
 pub mod cluster;
 
+pub mod count;
+mod error;
+pub mod matching;
+pub mod read;
+pub mod stream;
+pub mod strings;
+pub mod threads;
+
 pub mod tag;
+
+pub use error::{Error, Result};

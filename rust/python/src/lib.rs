@@ -4,8 +4,22 @@ mod cluster;
 
 use pyo3::prelude::*;
 
+mod corpus;
+mod count;
+mod errors;
+mod matching;
+mod tables;
+
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<corpus::Corpus>()?;
+    module.add_class::<matching::Grammar>()?;
+    module.add_function(wrap_pyfunction!(matching::singular, module)?)?;
+    module.add_class::<count::Counter>()?;
+    module.add_class::<count::Run>()?;
+    module.add_class::<count::Merge>()?;
+    module.add_class::<count::Vocabulary>()?;
+    module.add_class::<count::Chooser>()?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     cluster::register(module)?;
     Ok(())

@@ -1,0 +1,3 @@
+from strudel.cli import main
+
+main()

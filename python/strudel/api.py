@@ -1,0 +1,141 @@
+"""What `import strudel` offers. Each call checks its options and hands over to one stage."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from strudel.count.counting import count, note_missing
+from strudel.count.listing import list_pairs, list_tuples
+from strudel.count.settings import DATA, Settings
+from strudel.errors import note, require
+from strudel.files import PathLike, replacing
+from strudel.model.tables import ConceptsLike, Tables
+from strudel.model.writing import write_model
+from strudel.read.inputs import CorpusLike, Reading, find_inputs, text_input
+from strudel.read.wordlists import WordsLike, read_words
+from strudel.resources import Resources
+from strudel.score.types import notation, read_entries
+from strudel.show.export import export
+
+SHORT_LIST = 100
+
+
+class Model(Tables):
+    """What a corpus says about its concepts. Get one from `build` or `load`."""
+
+    def __repr__(self) -> str:
+        totals = self.manifest["totals"]
+        return f"<strudel.Model: {totals['concepts']:,} concepts from {totals['tokens']:,} tokens>"
+
+    def export(
+        self, path: PathLike, concepts: ConceptsLike = None, top: int | None = None, *, layout: str = "properties"
+    ) -> int:
+        """Write descriptions as .tsv, .csv, .parquet or .jsonl, and return the number of rows.
+
+        The layout `authors` is the model file of Baroni et al. (2010), whatever the name's ending.
+        """
+        return export(self, path, concepts, top, layout)
+
+
+def load(path: PathLike | None = None) -> Model:
+    """Open a saved model, or with no path the one that ships with Strudel."""
+    return Model(DATA / "english.strudel" if path is None else path)
+
+
+def build(
+    corpus: CorpusLike,
+    output: PathLike | None = None,
+    *,
+    preset: str = "default",
+    grammar: PathLike | None = None,
+    concepts: WordsLike | None = None,
+    window: int | None = None,
+    threshold: float | None = None,
+    lists: Mapping[str, WordsLike] | None = None,
+    stop: WordsLike | None = None,
+    threads: int | None = None,
+    **reading: Any,
+) -> Model:
+    """Read a corpus once and make its model.
+
+    Args:
+        corpus: Paths of files or folders.
+        output: Where to save the model. Without it the model lives in a temporary file until `save` is called.
+        preset: `default`, or `paper` for the article's method.
+        grammar: A grammar file, in place of the preset.
+        concepts: A word list or its path. Under `paper` only these are counted.
+        window: The most tokens between a concept and a property.
+        threshold: The log-likelihood ratio that a pair must pass.
+        lists: Replacements for the grammar's word lists, such as `kept_verbs`.
+        stop: Words that are never a property, each as `thing` or `thing-n`.
+        threads: By default, all cores.
+        reading: The fields of `strudel.Reading`.
+    """
+    concepts = None if concepts is None else read_words(concepts)
+    settings = Settings.of(
+        preset, grammar=grammar, concepts=concepts, window=window, threshold=threshold, lists=lists, stop=stop
+    )
+    read_entries(settings)
+    resources, inputs = Resources.of(threads), find_inputs(corpus, Reading(**reading))
+    if settings.concepts is not None and len(settings.concepts) < SHORT_LIST:
+        note(f"scores compare the listed concepts with each other, and {len(settings.concepts)} are few for that")
+    temporary = None if output is not None else Path(tempfile.mkdtemp(prefix="strudel-"))
+    target = Path(output) if output is not None else Path(temporary or "", "model.strudel")
+    overwritten = any(
+        isinstance(each.source, Path) and target.exists() and target.samefile(each.source) for each in inputs
+    )
+    require(not overwritten, f"{target} is one of the inputs; name another file for the model")
+    with replacing(target) as draft:
+        write_model(draft, count(inputs, settings, resources, draft.parent), settings, resources)
+    model = Model(target)
+    if temporary:
+        weakref.finalize(model, shutil.rmtree, temporary, ignore_errors=True)
+    if concepts is not None and settings.concepts is None:
+        note_missing([word for word, found in model.find(concepts).items() if not found], "never occur in the corpus")
+    return model
+
+
+def tuples(
+    corpus: CorpusLike,
+    *,
+    preset: str = "default",
+    grammar: PathLike | None = None,
+    concepts: WordsLike | None = None,
+    window: int | None = None,
+    lists: Mapping[str, WordsLike] | None = None,
+    stop: WordsLike | None = None,
+    threads: int | None = None,
+    **reading: Any,
+) -> pl.DataFrame:
+    """What a grammar extracts: the columns concept, property, pattern, count and type. Options are as for `build`."""
+    settings = Settings.of(preset, grammar=grammar, window=window, lists=lists, stop=stop).only(concepts)
+    return list_tuples(find_inputs(corpus, Reading(**reading)), settings, Resources.of(threads))
+
+
+def explain(
+    text: str,
+    *,
+    preset: str = "default",
+    grammar: PathLike | None = None,
+    concepts: WordsLike | None = None,
+    window: int | None = None,
+    lists: Mapping[str, WordsLike] | None = None,
+    stop: WordsLike | None = None,
+    **reading: Any,
+) -> pl.DataFrame:
+    """Each candidate pair of a text, whether it is `counted`, the `rule` that decided, and its `type`.
+
+    The text is raw, or tagged as a corpus file would be. Options are as for `build`.
+    """
+    settings = Settings.of(preset, grammar=grammar, window=window, lists=lists, stop=stop).only(concepts)
+    pairs = list_pairs([text_input(text, Reading(**reading))], settings.compile(), Resources(1), None)
+    kind = pl.when("counted").then(notation(pl.col("type"))).otherwise(pl.lit(""))
+    why = pl.when(pl.col("rule") == "").then(pl.lit("no rule gives it a type")).otherwise("why")
+    return pairs.select(
+        "concept", "property", "pos", "counted", "rule", kind.alias("type"), "pattern", why.alias("why")
+    )

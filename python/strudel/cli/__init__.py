@@ -1,0 +1,20 @@
+"""The command line: a thin shell over the Python API. Importing a module of commands registers them."""
+
+import sys
+import warnings
+
+from strudel.cli import corpus, model
+from strudel.cli.app import app, say
+from strudel.errors import StrudelError, StrudelWarning
+
+__all__ = ["corpus", "main", "model"]
+
+
+def main() -> None:
+    warnings.simplefilter("always", StrudelWarning)
+    warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")
+    try:
+        app(prog_name="strudel")
+    except (StrudelError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(1)

@@ -1,0 +1,77 @@
+"""Commands that read a corpus."""
+
+import sys
+import time
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+import polars as pl
+from typer import Argument, Option
+
+import strudel
+from strudel.cli import options as opt
+from strudel.cli.app import app, say, show
+from strudel.count.settings import preset_text
+from strudel.show.tables import ROWS, flat
+
+
+@app.command()
+@opt.taking(opt.rules, opt.reading)
+def build(
+    corpus: opt.Corpus,
+    output: opt.Output,
+    threshold: Annotated[float | None, Option(help="The log-likelihood ratio that a pair must pass.")] = None,
+    threads: opt.Threads = None,
+    **options: Any,
+) -> None:
+    """Read a corpus and write its model."""
+    start = time.monotonic()
+    model = strudel.build(corpus, output, threshold=threshold, threads=threads, **options)
+    summarize(model, time.monotonic() - start)
+
+
+def summarize(model: strudel.Model, seconds: float) -> None:
+    totals, inputs = model.manifest["totals"], model.manifest["inputs"]
+    for described, files in Counter(each["format"] for each in inputs if each["tokens"]).items():
+        say(f"Read {files:,} {'input' if files == 1 else 'inputs'} as {described}.")
+    if bad := sum(each["bad_lines"] for each in inputs):
+        say(f"Skipped {bad:,} bad {'line' if bad == 1 else 'lines'}.")
+    if unmapped := sum((Counter(each["unmapped_tags"]) for each in inputs), Counter[str]()):
+        named = ", ".join(f"{tag} ({count:,})" for tag, count in unmapped.most_common(20))
+        say(f"{unmapped.total():,} tokens have tags that the tag set lacks, and were read as symbols: {named}")
+    say(
+        f"{totals['tokens']:,} tokens gave {totals['tuples']:,} distinct tuples, "
+        f"and {totals['properties']:,} properties of {totals['concepts']:,} concepts."
+    )
+    say(f"Wrote {model.archive.path} ({model.archive.path.stat().st_size / 1e6:,.1f} MB) in {seconds:.1f} s.")
+
+
+@app.command()
+@opt.taking(opt.rules, opt.reading)
+def tuples(corpus: opt.Corpus, threads: opt.Threads = None, **options: Any) -> None:
+    """Print what the rules extract, in the authors' format: concept, property, pattern, occurrences."""
+    rows = strudel.tuples(corpus, threads=threads, **options)
+    if rows["type"].str.contains(r"\+(left|right)\+.\+").any():
+        rows = rows.group_by("concept", "property", "pattern", maintain_order=True).agg(pl.col("count").sum())
+    for part in rows.select("concept", "property", "pattern", "count").iter_slices(ROWS):
+        sys.stdout.buffer.write(
+            flat(part).write_csv(separator="\t", include_header=False, quote_style="never").encode()
+        )
+    sys.stdout.buffer.flush()
+
+
+@app.command()
+@opt.taking(opt.rules, opt.reading)
+def explain(
+    text: Annotated[str, Argument(help="A sentence or a few, or - for raw or tagged text on standard input.")],
+    format: opt.TableFormat = "table",
+    **options: Any,
+) -> None:
+    """Show each candidate pair of a text, with the rule that passed or blocked it, and its type."""
+    show(strudel.explain(sys.stdin.read() if text == "-" else text, **options), format)
+
+
+@app.command()
+def grammar(preset: Annotated[Literal["default", "paper"], Argument()] = "default") -> None:
+    """Print a built-in grammar, to read or to start your own from."""
+    sys.stdout.buffer.write(preset_text(preset).encode())

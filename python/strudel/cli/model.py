@@ -1,0 +1,77 @@
+"""Commands that show what a model holds."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import polars as pl
+from typer import Argument, Option
+
+import strudel
+from strudel.cli import options as opt
+from strudel.cli.app import app, say, show
+from strudel.errors import require
+from strudel.model.tables import LITTLE_EVIDENCE, ConceptsLike
+from strudel.read.wordlists import read_words
+
+
+def asked(names: list[str] | None, listed: Path | None) -> ConceptsLike:
+    """The concepts on the command line, then those of `--concepts`."""
+    require(bool(names or listed), "name a concept, or a list of them with --concepts")
+    words = [*(names or []), *(read_words(listed) if listed else [])]
+    return words[0] if len(words) == 1 else words
+
+
+@app.command()
+def describe(
+    names: Annotated[list[str] | None, Argument(metavar="[CONCEPT]...")] = None,
+    model: opt.Model = None,
+    concepts: opt.Concepts = None,
+    top: opt.Top = 10,
+    relation: Annotated[str | None, Option(help="Only this relation, such as part or category.")] = None,
+    order: Annotated[Literal["score", "llr"], Option(help="llr is the log-likelihood ratio.")] = "score",
+    format: opt.TableFormat = "table",
+) -> None:
+    """Show the best properties of concepts, or with none named, of all."""
+    opened = strudel.load(model)
+    wanted = asked(names, concepts) if names or concepts else None
+    rows = opened.describe(wanted, top, relation=relation, order=order)
+    if isinstance(wanted, list) and not any(opened.find(wanted).values()):
+        raise strudel.UnknownConceptError("the model has none of these concepts")
+    if format == "table":
+        if rows["little_evidence"].any():
+            say(f"* marks a concept with little evidence: fewer than {LITTLE_EVIDENCE} tuples.")
+        mark = pl.when("little_evidence").then(pl.lit("*")).otherwise(pl.lit(""))
+        rows = rows.with_columns(pl.col("concept") + mark).drop("little_evidence")
+    show(rows, format)
+
+
+@app.command()
+def export(
+    output: opt.Output,
+    model: opt.Model = None,
+    concepts: opt.Concepts = None,
+    top: opt.Top = None,
+    layout: Annotated[str, Option(help="properties, or authors for the article's model file.")] = "properties",
+) -> None:
+    """Write descriptions to a .tsv, .csv, .parquet or .jsonl file."""
+    say(f"Wrote {strudel.load(model).export(output, concepts, top, layout=layout):,} rows to {output}.")
+
+
+@app.command()
+def info(model: opt.Model = None, format: opt.TableFormat = "table") -> None:
+    """Show a model's settings, inputs, versions and a fingerprint to cite."""
+    facts = strudel.load(model).info()
+    if format == "json":
+        print(json.dumps(facts, indent=1))
+        return
+    settings, inputs, totals = facts.pop("settings"), facts.pop("inputs"), facts.pop("totals")
+    rows = [(name, str(value)) for name, value in facts.items()]
+    for name, value in settings.items():
+        if value is not None and value not in ([], {}):
+            said = f"{len(value):,} words" if isinstance(value, list) else value
+            title = {"name": "grammar", "concepts": "concept list"}.get(name, name)
+            rows.append((title, ", ".join(value) if isinstance(value, dict) else str(said)))
+    rows += [(name, f"{value:,}") for name, value in totals.items()]
+    rows += [("input", f"{each['name']}: {each['tokens']:,} tokens, {each['format']}") for each in inputs]
+    show(pl.DataFrame(rows, schema=["item", "value"], orient="row"), format)

@@ -1,0 +1,1 @@
+"""Drives the core: settings, counting and the listing of matches."""

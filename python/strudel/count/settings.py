@@ -1,0 +1,110 @@
+"""A grammar and the options that go with it: all that decides what is counted and how it is scored."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from strudel import _core
+from strudel.errors import GrammarError, require
+from strudel.files import PathLike
+from strudel.read.wordlists import WordsLike, read_words, spellings
+
+DATA = Path(__file__).parents[1] / "data"
+PRESETS = ("default", "paper")
+LARGEST_GRAMMAR = 1 << 20
+SCORING = {"ranking": "llr", "threshold": 19.51, "listed_only": False}
+
+
+def preset_text(preset: str) -> str:
+    require(preset in PRESETS, f"there is no preset {preset}; choose {' or '.join(PRESETS)}")
+    return (DATA / "paper.toml").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Plain data, as a model's manifest keeps it."""
+
+    name: str
+    """The preset, or the grammar file's name."""
+    grammar: str = field(repr=False)
+    window: int | None = None
+    threshold: float | None = None
+    lists: dict[str, list[str]] = field(default_factory=dict)
+    stop: list[str] = field(default_factory=list)
+    concepts: list[str] | None = None
+    """The only concepts that are counted."""
+
+    @classmethod
+    def of(
+        cls,
+        preset: str = "default",
+        *,
+        grammar: PathLike | None = None,
+        concepts: WordsLike | None = None,
+        window: int | None = None,
+        threshold: float | None = None,
+        lists: Mapping[str, WordsLike] | None = None,
+        stop: WordsLike | None = None,
+    ) -> Self:
+        """Check the options, and fill in what the grammar says for those that are not given."""
+        require(window is None or 0 <= window <= 64, f"the window is {window}, and must be from 0 to 64")
+        require(threshold is None or threshold >= 0, f"the threshold is {threshold}, and must be 0 or more")
+        name, text = (preset, preset_text(preset)) if grammar is None else (Path(grammar).name, _read_grammar(grammar))
+        replaced = {title: sorted(read_words(words)) for title, words in (lists or {}).items()}
+        plain = cls(name, text, window, lists=replaced)
+        plain.compile()
+        return cls(
+            name,
+            text,
+            window=plain.file["window"] if window is None else window,
+            threshold=plain.scoring["threshold"] if threshold is None else threshold,
+            lists=replaced,
+            stop=[] if stop is None else sorted(read_words(stop)),
+        ).only(concepts if plain.scoring["listed_only"] else None)
+
+    def only(self, concepts: WordsLike | None) -> Self:
+        """The same settings, counting only these concepts."""
+        return replace(self, concepts=None if concepts is None else sorted(read_words(concepts)))
+
+    @cached_property
+    def file(self) -> dict[str, Any]:
+        """The grammar, parsed."""
+        return tomllib.loads(self.grammar)
+
+    @cached_property
+    def scoring(self) -> dict[str, Any]:
+        """The grammar's `[scoring]` table, with what it leaves out."""
+        given = self.file.get("scoring", {})
+        for key, value in given.items() if isinstance(given, dict) else [("scoring", given)]:
+            if key not in SCORING or isinstance(value, str) != isinstance(SCORING[key], str):
+                raise GrammarError(f"{self.name}: [scoring]: {key} cannot be {value!r}; it takes {SCORING}")
+        return SCORING | given
+
+    def compile(self) -> _core.Grammar:
+        """The grammar for the core. Every spelling of a listed concept is counted, and scoring chooses among them."""
+        concepts = None if self.concepts is None else [each for word in self.concepts for each in spellings(word)]
+        try:
+            return _core.Grammar(self.grammar, self.window, self.lists, concepts, [_stop_word(w) for w in self.stop])
+        except GrammarError as error:
+            raise GrammarError(f"{self.name}: {error}") from None
+
+
+def _stop_word(entry: str) -> tuple[str, str | None]:
+    """`thing-n` or `thing n` stops the noun, and `thing` every part of speech."""
+    tagged = re.fullmatch(r"(.+?)[-\s]+([njv])", entry)
+    return (tagged[1], tagged[2]) if tagged else (entry, None)
+
+
+def _read_grammar(path: PathLike) -> str:
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(LARGEST_GRAMMAR + 1)
+    except (OSError, UnicodeError) as error:
+        raise GrammarError(f"{path}: cannot be read ({error}); name a TOML file saved as UTF-8") from error
+    if len(text) > LARGEST_GRAMMAR:
+        raise GrammarError(f"{path}: a grammar may have {LARGEST_GRAMMAR:,} characters at most")
+    return text

@@ -1,0 +1,172 @@
+"""An open model: its tables, and descriptions from them."""
+
+import difflib
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import polars as pl
+
+from strudel.count.counting import note_missing
+from strudel.count.settings import Settings
+from strudel.errors import ModelError, UnknownConceptError, note, require
+from strudel.files import PathLike, replacing
+from strudel.model.archive import Archive, part_name
+from strudel.read.wordlists import WordsLike, read_words, spellings
+from strudel.score.types import gloss, notation, type_table
+
+LITTLE_EVIDENCE = 50
+"""A concept with fewer tuples than this is marked."""
+SHOWN_SHARE = 0.1
+"""A sketch shows the types with this share or more."""
+
+ConceptsLike = str | WordsLike | None
+"""One concept as a string, several as an iterable or as the `Path` of a list, or with `None` all."""
+
+
+class Tables:
+    """A model file, read as far as each question needs."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.archive = Archive(Path(path).expanduser())
+        self.manifest = self.archive.manifest()
+        try:
+            self.settings = Settings(grammar=self.archive.read("grammar.toml").decode(), **self.manifest["settings"])
+        except (KeyError, TypeError, UnicodeError) as error:
+            raise ModelError(f"{path}: the model's settings are damaged ({error}); copy or build it again") from error
+
+    @cached_property
+    def concepts(self) -> pl.DataFrame:
+        """Each concept with its `frequency` in the corpus, its `tuples` and how many `properties` it has."""
+        return self._index.drop("part")
+
+    @cached_property
+    def _index(self) -> pl.DataFrame:
+        return self.archive.table("concepts")
+
+    def __contains__(self, word: str) -> bool:
+        return self.find([word])[word] is not None
+
+    def find(self, words: Iterable[str]) -> dict[str, str | None]:
+        """The model's name for each word, or `None`: `Tigers` finds tiger, and `bat_(animal)` finds bat."""
+        options = {word: spellings(word) for word in words}
+        wanted = pl.Series([spelling for each in options.values() for spelling in each], dtype=pl.String)
+        rows = self._index.filter(pl.col("concept").is_in(wanted.implode()))
+        frequency = dict(rows.select("concept", "frequency").iter_rows())
+        literal = self.settings.scoring["listed_only"]
+
+        def best(each: list[str]) -> str | None:
+            known = [spelling for spelling in each if spelling in frequency]
+            # A plural that the tagger now and then left whole must not hide its singular.
+            common = (s for s in known if literal or 20 * frequency[s] >= max(frequency[other] for other in known))
+            return next(common, None)
+
+        return {word: best(each) for word, each in options.items()}
+
+    def resolve(self, concepts: ConceptsLike) -> pl.DataFrame:
+        """The columns `given` and `concept`, in the order given.
+
+        One unknown concept is an error that names near matches. Those of a list are left out and reported.
+        """
+        if concepts is None:
+            return self._index.select(given="concept", concept="concept")
+        found = self.find([concepts] if isinstance(concepts, str) else read_words(concepts))
+        if isinstance(concepts, str) and found[concepts] is None:
+            raise UnknownConceptError(f"the model has no concept {concepts}{self._near(concepts)}")
+        missing = [word for word, concept in found.items() if concept is None]
+        note_missing([word + self._near(word) for word in missing] if len(missing) <= 3 else missing, "were not found")
+        rows = [(word, concept) for word, concept in found.items() if concept is not None]
+        return pl.DataFrame(rows, schema={"given": pl.String, "concept": pl.String}, orient="row")
+
+    def _near(self, word: str) -> str:
+        common = self._index.top_k(20_000, by="frequency")["concept"]
+        near = difflib.get_close_matches(word.lower(), common.to_list(), n=3, cutoff=0.7)
+        return f" (did you mean {' or '.join(near)}?)" if near else ""
+
+    def stored(self, table: str, concepts: pl.Series | None = None, columns: list[str] | None = None) -> pl.DataFrame:
+        """The rows of a table that is stored in parts, such as `properties`, for some of the model's concepts or all."""
+        if concepts is None:
+            return pl.concat(self.archive.table(part, columns) for part in self.archive.parts(table))
+        wanted = pl.col("concept").is_in(concepts.implode())
+        parts = self._index.filter(wanted)["part"].drop_nulls().unique().sort().to_list() or [0]
+        return pl.concat(self.archive.table(part_name(table, part), columns).filter(wanted) for part in parts)
+
+    def describe(
+        self,
+        concepts: ConceptsLike = None,
+        top: int | None = 10,
+        *,
+        relation: str | None = None,
+        order: Literal["score", "llr"] = "score",
+    ) -> pl.DataFrame:
+        """The best `top` properties of each concept, best first, with the concepts in the order and spelling given.
+
+        `concepts` is one concept, an iterable of them, the `Path` of a list, or `None` for all.
+        `relation` keeps only the properties with that relation, such as `part`.
+        """
+        return self.shown(self.best(concepts, top, relation=relation, order=order))
+
+    def best(
+        self, concepts: ConceptsLike, top: int | None, *, relation: str | None = None, order: str = "score"
+    ) -> pl.DataFrame:
+        """The stored rows behind `describe`, with whole sketches, and with the name that was `given`."""
+        require(top is None or top >= 1, f"top is {top}, and must be 1 or more")
+        require(order in ("score", "llr"), f"there is no order {order}; choose score or llr")
+        names = self.resolve(concepts)
+        rows = self.stored("properties", None if concepts is None else names["concept"])
+        if concepts is not None:
+            bare = names.join(rows, on="concept", how="anti", maintain_order="left")["given"].to_list()
+            if bare:
+                note(f"in the corpus, but with no significant property: {', '.join(bare)}")
+        if relation is not None:
+            known = sorted({entry["relation"] for entry in self.settings.file.get("types", {}).values()} | {"related"})
+            require(relation in known, f"there is no relation {relation}; choose from {', '.join(known)}")
+            rows = rows.filter(pl.col("relation") == relation)
+        if order == "llr":
+            rows = rows.with_columns(score="llr").sort("llr", descending=True, maintain_order=True)
+        if top is not None:
+            rows = rows.filter(pl.int_range(pl.len()).over("concept") < top)
+        return names.join(rows, on="concept", maintain_order="left_right")
+
+    def shown(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows of `best` as people read them: with glosses, and sketches in the article's notation."""
+        templates = type_table(rows["type"].unique().to_list(), self.settings).select("type", "gloss")
+        rows = rows.join(templates, on="type", how="left", maintain_order="left")
+        rows = rows.join(self._index.select("concept", "tuples"), on="concept", how="left", maintain_order="left")
+        shares = main_types(rows)
+        names = shares.select(pl.col("type").unique()).with_columns(name=notation(pl.col("type")))
+        shares = shares.join(names, on="type", maintain_order="left")
+        text = pl.format("{} {}%", "name", (100 * pl.col("share")).round().cast(pl.UInt8))
+        sketches = shares.with_columns(sketch=text).group_by("row").agg(pl.col("sketch").str.join(", "))
+        rows = rows.with_row_index("row").join(sketches, on="row", how="left", maintain_order="left")
+        return rows.select(
+            pl.col("given").alias("concept"),
+            "property",
+            "pos",
+            "score",
+            "llr",
+            "relation",
+            gloss(pl.col("gloss"), pl.col("type"), pl.col("concept"), pl.col("property")).alias("gloss"),
+            "patterns",
+            "count",
+            pl.col("sketch").fill_null(""),
+            little_evidence=pl.col("tuples") < LITTLE_EVIDENCE,
+        )
+
+    def info(self) -> dict[str, Any]:
+        """The format and Strudel versions, a fingerprint to cite, the settings, the inputs and the totals."""
+        return dict(self.manifest)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model to a file. If that fails, a file that was there is left whole."""
+        with replacing(path) as draft, Archive(draft, "w") as copy:
+            for name in self.archive.names():
+                copy.write(name, self.archive.read(name))
+
+
+def main_types(rows: pl.DataFrame) -> pl.DataFrame:
+    """The types that a sketch shows: for each `row` number its `type`, `count` and `share`, commonest first."""
+    typed = rows.select(type="types", count="type_counts", total=pl.col("type_counts").list.sum()).with_row_index("row")
+    typed = typed.filter(pl.col("total") > 0).explode("type", "count")
+    return typed.with_columns(share=pl.col("count") / pl.col("total")).filter(pl.col("share") >= SHOWN_SHARE)

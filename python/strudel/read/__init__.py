@@ -1,0 +1,1 @@
+"""Turns what users name into inputs for the core: corpora and word lists."""

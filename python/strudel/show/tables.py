@@ -1,0 +1,59 @@
+"""Writes tables as text, so that a corpus's words stay text in a terminal and in a spreadsheet."""
+
+import io
+import re
+from typing import IO, Literal
+
+import polars as pl
+import polars.selectors as cs
+
+Format = Literal["table", "tsv", "csv", "json"]
+CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+ROWS = 1 << 16
+
+
+def printable(text: str) -> str:
+    return re.sub(CONTROL, "\ufffd", text)
+
+
+def flat(table: pl.DataFrame) -> pl.DataFrame:
+    """Lists as text, and no control character."""
+    table = table.with_columns(cs.list().cast(pl.List(pl.String)).list.join(", "), cs.categorical().cast(pl.String))
+    return table.with_columns(cs.string().str.replace_all(CONTROL, "\ufffd"))
+
+
+def inert(table: pl.DataFrame) -> pl.DataFrame:
+    """With an apostrophe before any text, headings too, that a spreadsheet would run as a formula."""
+    formula = r"^(\s*[=+\-@])"
+    table = flat(table).with_columns(cs.string().str.replace(formula, "'${1}"))
+    return table.rename(lambda name: re.sub(formula, r"'\1", printable(name)))
+
+
+def write_table(table: pl.DataFrame, file: IO[bytes], format: Format, *, header: bool = True) -> None:
+    """Write UTF-8, in slices and through Python, so that Ctrl-C and a closed pipe are noticed."""
+    if format == "json":
+        # JSON escapes the other control characters itself.
+        file.write(re.sub(CONTROL, lambda found: f"\\u{ord(found[0]):04x}", table.write_json()).encode() + b"\n")
+    elif format == "table":
+        for lines in aligned(table).iter_slices(ROWS):
+            file.write(f"{lines.to_series().str.join(chr(10)).item()}\n".encode())
+    else:
+        for start in range(0, max(len(table), 1), ROWS):
+            buffer = io.BytesIO()
+            rows = inert(table.slice(start, ROWS)).with_columns(cs.float().round(4), cs.string().replace("", None))
+            rows.write_csv(buffer, separator="\t" if format == "tsv" else ",", include_header=header and start == 0)
+            file.write(buffer.getbuffer())
+
+
+def aligned(table: pl.DataFrame) -> pl.DataFrame:
+    """One column of lines, the heading first, with numbers to the right."""
+    columns = []
+    for column in flat(table):
+        numeric = column.dtype.is_numeric()
+        if column.dtype.is_float():
+            large = (column.abs() >= 100).any()
+            column = column.fill_nan(None).cast(pl.Decimal(scale=1 if large else 3), strict=False)
+        cells = pl.concat([pl.Series(column.name, [printable(column.name)]), column.cast(pl.String).fill_null("")])
+        width = cells.str.len_chars().sort()[-1]
+        columns.append(cells.str.pad_start(width) if numeric else cells.str.pad_end(width))
+    return pl.select(pl.concat_str(columns, separator="  ").str.strip_chars_end())

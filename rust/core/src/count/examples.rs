@@ -1,0 +1,207 @@
+//! Chooses example sentences from the spools, by lowest hash, so that the choice never depends on threads or order.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use super::Vocabulary;
+use super::listing::characters;
+use super::spool::{LONGEST, Record, Spooled};
+use crate::strings::Strings;
+use crate::{Error, Result};
+
+/// Sentences of this many bytes are chosen before shorter and longer ones.
+const READABLE: Range<usize> = 25..200;
+
+/// A property that needs examples, in the numbers of the model's vocabulary.
+#[derive(Clone, Copy, Debug)]
+pub struct Wanted {
+    pub concept: u32,
+    pub property: u32,
+    /// A match must have these modifiers, unless they are 0; then one with none is preferred.
+    pub concept_modifier: u32,
+    pub property_modifier: u32,
+    /// The type that is preferred. A match must agree with it in negation.
+    pub kind: u32,
+}
+
+/// What the choice needs to know of each type.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeTraits {
+    pub negated: bool,
+    /// Equal for types that differ only in their flags.
+    pub base: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Example {
+    /// Its place among the wanted.
+    pub wanted: u32,
+    pub input: u32,
+    pub line: u64,
+    pub sentence: String,
+    /// Characters of the sentence.
+    pub concept_span: Range<usize>,
+    pub property_span: Range<usize>,
+}
+
+/// The least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    faults: u8,
+    hash: u32,
+    input: u32,
+    line: u64,
+    spans: [u16; 4],
+    offset: u64,
+    bytes: u16,
+    spool: u32,
+}
+
+/// Chooses examples from spools, a slice of the work at a time.
+pub struct Chooser {
+    spools: Vec<PathBuf>,
+    wanted: Vec<Wanted>,
+    traits: Vec<TypeTraits>,
+    /// The wanted of a pair, chained through `next`.
+    first: HashMap<(u32, u32), u32>,
+    next: Vec<Option<u32>>,
+    /// Rules out most matches without a look-up.
+    is_concept: Vec<bool>,
+    each: usize,
+    best: Vec<Option<Candidate>>,
+    /// The spool being read, how far, and its numbers in the model's terms.
+    spool: usize,
+    offset: u64,
+    words: Vec<u32>,
+    types: Vec<u32>,
+}
+
+impl Chooser {
+    /// For `each` examples of every wanted property.
+    pub fn new(spools: Vec<PathBuf>, wanted: Vec<Wanted>, traits: Vec<TypeTraits>, each: usize) -> Self {
+        let mut first = HashMap::default();
+        let next = (0..).zip(&wanted).map(|(index, one)| first.insert((one.concept, one.property), index)).collect();
+        let mut is_concept = vec![false; wanted.iter().map(|one| one.concept as usize + 1).max().unwrap_or(0)];
+        wanted.iter().for_each(|one| is_concept[one.concept as usize] = true);
+        let best = vec![None; wanted.len() * each];
+        Self {
+            spools,
+            wanted,
+            traits,
+            first,
+            next,
+            is_concept,
+            each,
+            best,
+            spool: 0,
+            offset: 0,
+            words: vec![],
+            types: vec![],
+        }
+    }
+
+    /// Reads on for a moment, and tells whether there is more.
+    pub fn advance(&mut self, vocabulary: &Vocabulary) -> Result<bool> {
+        let Some(path) = self.spools.get(self.spool).cloned() else { return Ok(false) };
+        let mut read = || {
+            let (mut file, mut bytes) = (File::open(&path)?, Vec::new());
+            let (length, stop) = (file.metadata()?.len(), self.offset + (32 << 20));
+            while self.offset < length.min(stop) {
+                let mut size = [0; 8];
+                file.seek(SeekFrom::Start(self.offset))?;
+                file.read_exact(&mut size)?;
+                bytes.clear();
+                self.offset +=
+                    8 + Read::by_ref(&mut file).take(u64::from_le_bytes(size)).read_to_end(&mut bytes)? as u64;
+                self.consider(&postcard::from_bytes(&bytes).map_err(io::Error::other)?, vocabulary);
+            }
+            if self.offset >= length {
+                (self.spool, self.offset) = (self.spool + 1, 0);
+            }
+            Ok(true)
+        };
+        read().map_err(Error::disk(&path))
+    }
+
+    fn consider(&mut self, record: &Record, vocabulary: &Vocabulary) {
+        let learn = |numbers: &mut Vec<u32>, (known, new): &(usize, Strings), all: &Strings| {
+            numbers.truncate(*known);
+            numbers.extend(new.iter().map(|string| all.search(string).unwrap_or(0) as u32));
+        };
+        learn(&mut self.words, &record.words, &vocabulary.words);
+        learn(&mut self.types, &record.types, &vocabulary.types);
+        let mut matches = record.matches.iter();
+        for &Spooled { line, hash, bytes, matches: count } in &record.sentences {
+            for found in matches.by_ref().take(count as usize) {
+                if self.is_concept.get(self.words[found.words[0] as usize] as usize) != Some(&true) {
+                    continue;
+                }
+                let [concept, property, modifiers @ ..] = found.words.map(|word| self.words[word as usize]);
+                let kind = self.traits[self.types[found.kind as usize] as usize];
+                for index in
+                    std::iter::successors(self.first.get(&(concept, property)).copied(), |&at| self.next[at as usize])
+                {
+                    let wanted = self.wanted[index as usize];
+                    let (preferred, asked) =
+                        (self.traits[wanted.kind as usize], [wanted.concept_modifier, wanted.property_modifier]);
+                    if kind.negated != preferred.negated || (0..2).any(|i| asked[i] != 0 && asked[i] != modifiers[i]) {
+                        continue;
+                    }
+                    let faults =
+                        [kind.base != preferred.base, !READABLE.contains(&bytes.into()), asked[0] != modifiers[0]];
+                    let faults = faults.iter().fold(0, |all, &fault| all << 1 | u8::from(fault));
+                    let (input, spans, offset, spool) = (record.input, found.spans, self.offset, self.spool as u32);
+                    let best = &mut self.best[index as usize * self.each..][..self.each];
+                    offer(best, Candidate { faults, hash, input, line, spans, offset, bytes, spool });
+                }
+            }
+            self.offset += u64::from(bytes);
+        }
+    }
+
+    /// The examples of some of the wanted, best first.
+    pub fn examples(&self, wanted: Range<usize>) -> Result<Vec<Example>> {
+        let slots = wanted.start * self.each..wanted.end * self.each;
+        let mut chosen: Vec<_> = slots.filter_map(|slot| Some((slot, self.best[slot]?))).collect();
+        chosen.sort_unstable_by_key(|(_, one)| (one.spool, one.offset));
+        let mut examples = Vec::with_capacity(chosen.len());
+        for chosen in chosen.chunk_by(|a, b| a.1.spool == b.1.spool) {
+            let path = &self.spools[chosen[0].1.spool as usize];
+            let mut read = || {
+                let (mut file, mut at) = (BufReader::with_capacity(LONGEST.1, File::open(path)?), 0);
+                for &(slot, Candidate { input, line, spans, offset, bytes, .. }) in chosen {
+                    let mut text = vec![0; bytes.into()];
+                    file.seek_relative(offset as i64 - at)?;
+                    file.read_exact(&mut text)?;
+                    at = offset as i64 + i64::from(bytes);
+                    let sentence = String::from_utf8(text).map_err(io::Error::other)?;
+                    let [concept_span, property_span] =
+                        [0, 2].map(|i| characters(&sentence, spans[i].into()..spans[i + 1].into()));
+                    let wanted = (slot / self.each) as u32;
+                    examples.push((slot, Example { wanted, input, line, sentence, concept_span, property_span }));
+                }
+                Ok(())
+            };
+            read().map_err(Error::disk(path))?;
+        }
+        examples.sort_unstable_by_key(|&(slot, _)| slot);
+        Ok(examples.into_iter().map(|(_, example)| example).collect())
+    }
+}
+
+/// Keeps `best` the least candidates in order, with each text once.
+fn offer(best: &mut [Option<Candidate>], candidate: Candidate) {
+    let same = best.iter().position(|slot| slot.is_none_or(|other| other.hash == candidate.hash));
+    let mut at = same.unwrap_or(best.len() - 1);
+    if best[at].is_none_or(|other| candidate < other) {
+        best[at] = Some(candidate);
+        while at > 0 && best[at] < best[at - 1] {
+            best.swap(at, at - 1);
+            at -= 1;
+        }
+    }
+}

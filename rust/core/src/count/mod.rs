@@ -1,0 +1,14 @@
+//! Counts tuples. Threads, spills, saved models and clusters all produce sorted runs, and one merge adds them up.
+
+mod counter;
+mod examples;
+mod listing;
+mod merge;
+mod run;
+mod spool;
+
+pub use counter::{Counter, Counting};
+pub use examples::{Chooser, Example, TypeTraits, Wanted};
+pub use listing::{Listed, Lister, Selection};
+pub use merge::Merge;
+pub use run::{Row, Run, Vocabulary};

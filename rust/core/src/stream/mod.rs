@@ -1,0 +1,8 @@
+//! Reading and tagging on all cores: hands batches of tokens to one consumer a thread.
+
+mod batch;
+mod corpus;
+mod tagging;
+
+pub use batch::{Batch, Sentence};
+pub use corpus::{Consumer, Control, Corpus, Sizes};

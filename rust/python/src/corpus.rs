@@ -1,0 +1,129 @@
+//! Inputs, and the running of a job over them while the calling thread serves Python.
+//!
+//! Python's file objects and iterators are read on the calling thread only. Many are not safe on another, and only
+//! there does Ctrl-C interrupt a read.
+
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+use strudel_core::read::{Input, Options, Source};
+use strudel_core::stream::{self, Consumer, Control, Sizes};
+
+use crate::errors::raise;
+
+enum Request {
+    Read(Arc<Py<PyAny>>, Sender<Vec<u8>>),
+    Done,
+}
+
+/// A binary file object of Python's, as a worker thread sees it.
+struct Relay {
+    file: Arc<Py<PyAny>>,
+    requests: Sender<Request>,
+    chunk: io::Cursor<Vec<u8>>,
+    ended: bool,
+}
+
+impl Read for Relay {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.chunk.position() == self.chunk.get_ref().len() as u64 && !self.ended {
+            let (reply, answer) = channel();
+            _ = self.requests.send(Request::Read(self.file.clone(), reply));
+            self.chunk = io::Cursor::new(answer.recv().map_err(io::Error::other)?);
+            self.ended = self.chunk.get_ref().is_empty();
+        }
+        self.chunk.read(buffer)
+    }
+}
+
+/// `strudel.read.inputs.Input`.
+#[derive(FromPyObject)]
+struct Given {
+    name: String,
+    source: Py<PyAny>,
+    reading: Reading,
+}
+
+/// `strudel.read.inputs.Reading`.
+#[derive(FromPyObject)]
+struct Reading {
+    skip_bad_lines: bool,
+}
+
+#[pyclass(module = "strudel._core")]
+pub struct Corpus {
+    corpus: stream::Corpus,
+    control: Control,
+    requests: Sender<Request>,
+    inbox: Mutex<Receiver<Request>>,
+}
+
+#[pymethods]
+impl Corpus {
+    #[new]
+    #[pyo3(signature = (inputs, *, block=None, lexicon=None))]
+    fn new(py: Python, inputs: Vec<Given>, block: Option<usize>, lexicon: Option<usize>) -> Self {
+        let (requests, inbox) = channel();
+        let input = |Given { name, source, reading }| {
+            let source = source.extract::<PathBuf>(py).map(Source::File).unwrap_or_else(|_: PyErr| {
+                let (file, requests) = (Arc::new(source), requests.clone());
+                Source::Stream(Box::new(Relay { file, requests, chunk: io::Cursor::default(), ended: false }))
+            });
+            Input { name, source, options: Options { skip_bad_lines: reading.skip_bad_lines } }
+        };
+        let usual = Sizes::default();
+        let sizes = Sizes { block: block.unwrap_or(usual.block).max(1), lexicon: lexicon.unwrap_or(usual.lexicon) };
+        let corpus = stream::Corpus::new(inputs.into_iter().map(input).collect(), sizes);
+        Self { corpus, control: Control::default(), requests, inbox: inbox.into() }
+    }
+
+    fn notes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize::pythonize(py, &self.corpus.notes())?)
+    }
+}
+
+impl Corpus {
+    /// Feeds the consumers, and tells whether the end was reached. Ten times a second it calls
+    /// `progress(bytes, tokens)`, which pauses the run by returning a true value.
+    pub fn run(&mut self, py: Python, consumers: &mut [impl Consumer], progress: &Py<PyAny>) -> PyResult<bool> {
+        const TICK: Duration = Duration::from_millis(100);
+        let Self { corpus, control, requests, inbox } = self;
+        let (control, inbox) = (&*control, inbox.get_mut().expect("never locked"));
+        control.pause.store(false, Relaxed);
+        py.detach(move || {
+            std::thread::scope(|scope| {
+                let job = scope.spawn(|| (corpus.run(consumers, control), requests.send(Request::Done)).0);
+                let (mut served, mut ticked) = (Ok(()), Instant::now());
+                while !job.is_finished() {
+                    let request = inbox.recv_timeout(TICK).ok();
+                    if matches!(request, Some(Request::Done)) {
+                        break;
+                    }
+                    served = served.and_then(|()| {
+                        Python::attach(|py| {
+                            if let Some(Request::Read(file, reply)) = request {
+                                let chunk = file.call_method1(py, "read", (1 << 18,))?;
+                                _ = reply.send(chunk.extract::<&[u8]>(py)?.to_vec());
+                            }
+                            if ticked.elapsed() >= TICK {
+                                ticked = Instant::now();
+                                let so_far = (control.bytes.load(Relaxed), control.tokens.load(Relaxed));
+                                control.pause.fetch_or(progress.call1(py, so_far)?.is_truthy(py)?, Relaxed);
+                            }
+                            py.check_signals()
+                        })
+                    });
+                    control.pause.fetch_or(served.is_err(), Relaxed);
+                }
+                let finished = job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                inbox.try_iter().for_each(drop);
+                served.and_then(|()| finished.map_err(raise))
+            })
+        })
+    }
+}
