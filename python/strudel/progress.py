@@ -39,8 +39,8 @@ class Bar:
         from rich.console import Console
         from rich.progress import Progress
 
-        columns = (*Progress.get_default_columns(), "{task.fields[rate]}")
-        shown = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        columns, rate = Progress.get_default_columns(), "{task.fields[rate]}"
+        shown = Progress(*columns, rate, console=Console(stderr=True), transient=True, redirect_stdout=False)
         shown.add_task(self._title, total=self._total, rate="")
         shown.start()
         return shown

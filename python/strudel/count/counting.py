@@ -1,5 +1,6 @@
 """Counts a corpus into sorted runs, and merges them."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -78,10 +79,14 @@ def choose_concepts(words: pl.DataFrame, settings: Settings) -> pl.Series:
         return possible
     known = set(words["word"].filter(possible))
     found = {concept: next(filter(known.__contains__, spellings(concept)), None) for concept in settings.concepts}
-    note_missing([concept for concept, lemma in found.items() if lemma is None], "never occur in the corpus")
+    # A list that is lemmas but for a rare entry is taken literally: the article's has "nylons" and does not mean nylon.
+    plurals = [word for word, lemma in found.items() if lemma not in (None, word) and re.fullmatch("[a-z-]+", word)]
+    if 100 * len(plurals) < len(found):
+        found |= dict.fromkeys(plurals)
+    note_missing([concept for concept, lemma in found.items() if lemma is None], "never occur as lemmas in the corpus")
     return possible & words["word"].is_in([lemma for lemma in found.values() if lemma])
 
 
 def note_missing(concepts: list[str], why: str) -> None:
     if concepts:
-        note(f"{len(concepts):,} of the listed concepts {why}: {', '.join(concepts)}")
+        note(f"listed concepts that {why} ({len(concepts):,}): {', '.join(concepts)}")

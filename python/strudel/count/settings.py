@@ -82,7 +82,7 @@ class Settings:
         for key, value in given.items() if isinstance(given, dict) else [("scoring", given)]:
             if key not in SCORING or isinstance(value, str) != isinstance(SCORING[key], str):
                 raise GrammarError(f"{self.name}: [scoring]: {key} cannot be {value!r}; it takes {SCORING}")
-        return SCORING | given
+        return {**SCORING, **given}
 
     def compile(self) -> _core.Grammar:
         """The grammar for the core. Every spelling of a listed concept is counted, and scoring chooses among them."""

@@ -85,7 +85,7 @@ class Tables:
         return f" (did you mean {' or '.join(near)}?)" if near else ""
 
     def stored(self, table: str, concepts: pl.Series | None = None, columns: list[str] | None = None) -> pl.DataFrame:
-        """The rows of a table that is stored in parts, such as `properties`, for some of the model's concepts or all."""
+        """The rows of a table that is stored in parts, such as `properties`, for some concepts or all."""
         if concepts is None:
             return pl.concat(self.archive.table(part, columns) for part in self.archive.parts(table))
         wanted = pl.col("concept").is_in(concepts.implode())

@@ -28,7 +28,7 @@ def sums(values: Array, first: Array) -> Array:
 
 def spread(first: Array, sizes: Array) -> Array:
     """The places in runs that start at `first` and have these sizes."""
-    return np.arange(sizes.sum()) + np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
+    return np.asarray(np.arange(sizes.sum()) + np.repeat(first - (np.cumsum(sizes) - sizes), sizes))
 
 
 @dataclass

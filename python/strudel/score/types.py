@@ -47,7 +47,7 @@ def read_entries(settings: Settings) -> list[tuple[Any, dict[str, Any]]]:
     return entries
 
 
-def _is_weight(entry: dict[str, Any]) -> bool:
+def _is_weight(entry: dict[Any, Any]) -> bool:
     weight = entry.get("weight", 1)
     return isinstance(weight, int | float) and weight > 0
 

@@ -110,7 +110,8 @@ impl Merge {
         start: u32,
         end: u32,
     ) -> PyResult<(HashMap<&'static str, Bound<'py, PyAny>>, u64)> {
-        const FIELDS: [(&str, fn(&Row) -> u32); 6] = [
+        type Field = fn(&Row) -> u32;
+        const FIELDS: [(&str, Field); 6] = [
             ("concept", |row| row.concept),
             ("property", |row| row.property),
             ("type", |row| row.kind),
