@@ -51,7 +51,7 @@ class BidirClus(CountClustering):
         n_sweeps: int = 30,
         keep: float = 0.05,
         min_overlap: float = 0.1,
-        max_rounds: int = 20,
+        max_rounds: int = 10,
         random_state: Seed = 0,
         n_jobs: int | None = -1,
     ) -> None:
