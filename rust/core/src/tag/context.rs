@@ -31,9 +31,10 @@ const KINDS: usize = Tag::COUNT + 1;
 const NONE: usize = Tag::COUNT;
 
 /// The number of distinct states.
-pub const STATES: usize = 4 * KINDS + 16;
+pub const STATES: usize = 4 * KINDS + 32;
 
-const FINITE: TagSet = TagSet::of(&[Tag::VBP, Tag::VBZ, Tag::VBD, Tag::MD]);
+/// The tags of verbs that can head a clause.
+pub const FINITE: TagSet = TagSet::of(&[Tag::VBP, Tag::VBZ, Tag::VBD, Tag::MD]);
 /// Tags that tell whether a clause already has its verb.
 const BEHIND: TagSet =
     TagSet::of(&[Tag::VBP, Tag::VBZ, Tag::VBD, Tag::MD, Tag::VB, Tag::VBG, Tag::VBN, Tag::WDT, Tag::WP, Tag::WRB]);
@@ -59,8 +60,9 @@ pub fn walk(words: &[Facts], tags: &mut Vec<Tag>, mut choose: impl FnMut(usize, 
     // Until a word is tagged, its place holds the next landmark after it.
     tags.clear();
     tags.resize(words.len(), Tag::NN);
-    let (mut ahead, mut case) = (Tag::NN, 0);
-    for (word, place) in words.iter().zip(tags.iter_mut()).rev() {
+    let (mut ahead, mut case, mut last_verb) = (Tag::NN, 0, 0);
+    for (at, (word, place)) in words.iter().zip(tags.iter_mut()).enumerate().rev() {
+        last_verb = last_verb.max(at * usize::from(FINITE.has(word.likely)));
         *place = ahead;
         ahead = if AHEAD.has(word.likely) { word.likely } else { ahead };
         case |= usize::from(word.case);
@@ -68,7 +70,7 @@ pub fn walk(words: &[Facts], tags: &mut Vec<Tag>, mut choose: impl FnMut(usize, 
     let (mut last, mut before_last, mut behind, mut quoted, mut has_verb) = (NONE, NONE, NONE, false, false);
     for (at, (word, place)) in words.iter().zip(tags).enumerate() {
         let tag = if word.tags.is_ambiguous() {
-            let whole = case | usize::from(quoted) << 2 | usize::from(has_verb) << 3;
+            let whole = case | usize::from(quoted) << 2 | usize::from(has_verb) << 3 | usize::from(at < last_verb) << 4;
             choose(at, [last, KINDS + before_last, 2 * KINDS + behind, 3 * KINDS + place.index(), 4 * KINDS + whole])
         } else {
             word.tags.into_iter().next().unwrap_or(word.likely)

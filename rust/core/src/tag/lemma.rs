@@ -27,7 +27,7 @@ static EXCEPTIONS: LazyLock<HashMap<&str, Vec<(Tag, &str)>>> = LazyLock::new(|| 
 /// The dictionary form of a word: in lower case unless it is a name, and with straight apostrophes.
 pub fn lemma(form: &str, tag: Tag) -> Cow<'_, str> {
     let mut word = Cow::Borrowed(form);
-    if !form.is_ascii() && form != "\u{ad}" {
+    if !form.is_ascii() && form.contains(|c| c != '\u{ad}') {
         let straight = form.chars().filter(|&c| c != '\u{ad}').map(|c| match c {
             '’' | '‘' | 'ʼ' => '\'',
             '“' | '”' => '"',
@@ -67,13 +67,13 @@ pub fn lemma(form: &str, tag: Tag) -> Cow<'_, str> {
 pub fn lemma_by_rule(word: &str, tag: Tag) -> Cow<'_, str> {
     let (stem, ending) = match tag {
         Tag::NNS | Tag::VBZ => without_s(word, tag == Tag::NNS),
-        Tag::VBD | Tag::VBN => without(word, "ed"),
+        Tag::VBD | Tag::VBN if !word.ends_with("eed") => without(word, "ed"),
         Tag::VBG => without(word, "ing"),
         Tag::JJR | Tag::RBR => without(word, "er"),
         Tag::JJS | Tag::RBS => without(word, "est"),
         _ => None,
     }
-    .filter(|(stem, _)| stem.len() > 1 && !stem.ends_with('-'))
+    .filter(|(stem, _)| stem.len() > 1 && stem.ends_with(|c: char| c.is_alphabetic() || c == '.'))
     .unwrap_or((word, ""));
     if ending.is_empty() { Cow::Borrowed(stem) } else { Cow::Owned([stem, ending].concat()) }
 }

@@ -5,6 +5,7 @@
 //! hash look-up and, only if it can take several tags, a few vector additions and a dot product for each of them.
 //! All arithmetic is on integers, so every machine gives the same tags.
 
+mod abbreviations;
 mod cache;
 mod lemma;
 mod machine;

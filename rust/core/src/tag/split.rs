@@ -59,7 +59,10 @@ fn ends_sentence(stop: &str, closed: bool, spaced: bool, next: &str) -> bool {
     let is_ellipsis = stop.starts_with("..") || stop.starts_with('…');
     match first {
         ',' | ';' | ':' | '.' | '!' | '?' => false,
-        _ if first.is_uppercase() => spaced || !is_ellipsis,
+        // With no space, it may be a name such as REPORT.DOC.
+        _ if first.is_uppercase() => {
+            spaced || !is_ellipsis && !next[first.len_utf8()..].starts_with(char::is_uppercase)
+        }
         // Abbreviations have kept their dots, so text with no capitals is split too; "Stop!" she said is not.
         _ if first.is_lowercase() => spaced && !closed && !is_ellipsis,
         _ => spaced && !is_ellipsis,
