@@ -1,6 +1,8 @@
 """Strudel reads a corpus and tells what things are like."""
 
 from strudel._core import __version__
+from strudel.analyse.categories import Categories
+from strudel.analyse.vectors import Vectors
 from strudel.api import Model, build, explain, load, tuples
 from strudel.errors import (
     DiskError,
@@ -15,6 +17,7 @@ from strudel.errors import (
 from strudel.read.inputs import Reading
 
 __all__ = [
+    "Categories",
     "DiskError",
     "GrammarError",
     "InputError",
@@ -25,6 +28,7 @@ __all__ = [
     "StrudelError",
     "StrudelWarning",
     "UnknownConceptError",
+    "Vectors",
     "__version__",
     "build",
     "explain",

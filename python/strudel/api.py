@@ -9,6 +9,9 @@ from typing import Any
 
 import polars as pl
 
+from strudel.analyse import categories, similarity, vectors
+from strudel.analyse.categories import Categories
+from strudel.analyse.vectors import Vectors, Weighting
 from strudel.count.counting import count, note_missing
 from strudel.count.listing import list_pairs, list_tuples
 from strudel.count.settings import DATA, Settings
@@ -21,6 +24,7 @@ from strudel.read.wordlists import WordsLike, read_words
 from strudel.resources import Resources
 from strudel.score.types import notation, read_entries
 from strudel.show.export import export
+from strudel.show.vectors import save_vectors
 
 SHORT_LIST = 100
 
@@ -40,6 +44,49 @@ class Model(Tables):
         The layout `authors` is the model file of Baroni et al. (2010), whatever the name's ending.
         """
         return export(self, path, concepts, top, layout)
+
+    def vectors(
+        self, concepts: ConceptsLike = None, *, weighting: Weighting | None = "score", dimensions: int | None = None
+    ) -> Vectors:
+        """The labelled concept by typed-property matrix, reduced by SVD if `dimensions` is given.
+
+        `weighting` is `score`, `log` or `ppmi`, or `embedding` for the model's own dense rows. `None` takes the rows
+        that `similar` and `categorize` use.
+        """
+        return vectors.vectors(self, concepts, weighting).reduced(dimensions)
+
+    def export_vectors(self, path: PathLike, concepts: ConceptsLike = None, **options: Any) -> Vectors:
+        """Write `vectors(concepts, **options)` as .npz, or as word2vec text (.txt or .vec), and return them."""
+        return save_vectors(self.vectors(concepts, **options), path)
+
+    def similar(
+        self, concept: str, top: int = 10, *, among: ConceptsLike = None, weighting: Weighting | None = None
+    ) -> pl.DataFrame:
+        """The nearest concepts: the columns concept, similarity (a cosine) and shared, their best common properties."""
+        return similarity.similar(self, concept, top, among, weighting)
+
+    def similarity(self, first: str, second: str, *, weighting: Weighting | None = None) -> float:
+        """The cosine of two concepts."""
+        return similarity.similarity(self, first, second, weighting)
+
+    def compare(self, first: str, second: str, top: int | None = 10) -> pl.DataFrame:
+        """Properties by `section`: `shared`, `distinct` to one concept, or a `link`, where one is the other's property.
+
+        The columns `first` and `second` hold each concept's score.
+        """
+        return similarity.compare(self, first, second, top)
+
+    def having(
+        self, property: str, top: int | None = 20, *, relation: str | None = None, among: ConceptsLike = None
+    ) -> pl.DataFrame:
+        """The concepts that have a property, such as `stripe`, `fly-v` or `not fly`, in the columns of `describe`."""
+        return similarity.having(self, property, top, relation, among)
+
+    def categorize(
+        self, concepts: ConceptsLike, k: int | None = None, *, weighting: Weighting | None = None, seed: int = 0
+    ) -> Categories:
+        """Cluster concepts into `k` named categories, with their properties and hierarchy. `k` can be left to it."""
+        return categories.categorize(self, concepts, k, weighting, seed)
 
 
 def load(path: PathLike | None = None) -> Model:

@@ -56,7 +56,12 @@ class BidirClus(CountClustering):
         n_jobs: int | None = -1,
     ) -> None:
         self.labelling, self.n_topics, self.n_sweeps, self.keep = labelling, n_topics, n_sweeps, keep
-        self.min_overlap, self.max_rounds, self.random_state, self.n_jobs = min_overlap, max_rounds, random_state, n_jobs
+        self.min_overlap, self.max_rounds, self.random_state, self.n_jobs = (
+            min_overlap,
+            max_rounds,
+            random_state,
+            n_jobs,
+        )
 
     def fit(self, X: Matrix, y: None = None, progress: Progress | None = None) -> Self:
         """Clusters X, of shape (adjectives, nouns), where only whether a count is 0 matters."""
@@ -81,9 +86,7 @@ class BidirClus(CountClustering):
                 break
         self.n_rounds_ = done
         self.parents_, self.column_parents_ = (tree.parents for tree in trees)
-        self.labels_, self.column_labels_ = (
-            tree_labels(tree.parents, tree.items, self.labelling) for tree in trees
-        )
+        self.labels_, self.column_labels_ = (tree_labels(tree.parents, tree.items, self.labelling) for tree in trees)
         return self
 
     def _proportions(self, matrix: Matrix, random: Seed) -> NDArray[np.float64]:

@@ -1,0 +1,155 @@
+"""Categories: clusters of concepts, what describes and names each one, and their hierarchy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from strudel.analyse.vectors import Vectors, Weighting, choose_weighting, typed_properties, vectors
+from strudel.errors import require
+from strudel.model.tables import ConceptsLike, Tables
+from strudel.score.pairs import Array
+from strudel.score.types import notation
+
+DESCRIPTIVE = 20
+MOST_CLUSTERS = 2000
+
+
+@dataclass(frozen=True, repr=False)
+class Categories:
+    """The result of `Model.categorize`. Clusters are numbered from 1, in order of their first concept."""
+
+    members: pl.DataFrame
+    """In the order given: concept, cluster, name, and typicality, the cosine with the cluster's centre."""
+    clusters: pl.DataFrame
+    """cluster, name, size, cohesion (the mean pairwise cosine), best properties, and members, most typical first."""
+    properties: pl.DataFrame
+    """Each cluster's descriptive features: cluster, property, pos, type, relation, share, and how many have it."""
+    hierarchy: pl.DataFrame
+    """The merges, in order: the new node, its left and right parts, their mean pairwise cosine, and its size."""
+    vectors: Vectors
+    """The rows that were clustered."""
+
+    def __repr__(self) -> str:
+        return f"<strudel.Categories: {len(self.members):,} concepts in {self.k:,} clusters>\n{self.tree()}"
+
+    @property
+    def k(self) -> int:
+        return len(self.clusters)
+
+    def titles(self, examples: int = 3) -> list[str]:
+        """For each cluster its number, its name and its most typical members."""
+        return [
+            f"{cluster} {name or '(no name)'}: {', '.join(members[:examples])}{', ...' * (len(members) > examples)}"
+            for cluster, name, members in self.clusters.select("cluster", "name", "members").iter_rows()
+        ]
+
+    def tree(self) -> str:
+        """The hierarchy as indented text, with the similarity at each fork."""
+        titles, lines = self.titles(), []
+        forks = {node: rest for node, *rest in self.hierarchy.iter_rows()}
+        pending = [(2 * self.k - 1, "", "")]
+        while pending:
+            node, branch, indent = pending.pop()
+            lines.append(branch + (f"{forks[node][2]:.3f}" if node in forks else titles[node - 1]))
+            if node in forks:
+                pending += [(forks[node][1], f"{indent}└─ ", f"{indent}   ")]
+                pending += [(forks[node][0], f"{indent}├─ ", f"{indent}│  ")]
+        return "\n".join(lines)
+
+
+def categorize(
+    model: Tables, concepts: ConceptsLike, k: int | None, weighting: Weighting | None, seed: int
+) -> Categories:
+    weighting = choose_weighting(model, weighting)
+    found = vectors(model, concepts, weighting)
+    rows = found.unit()
+    labels = cluster(rows, k, seed)
+    products, sums = _products(rows, labels)
+    members = pl.DataFrame({"concept": found.concepts, "cluster": labels + 1})
+    sizes, squares = np.bincount(labels), sums.diagonal()
+    members = members.with_columns(typicality=products[np.arange(len(labels)), labels] / np.sqrt(squares[labels]))
+    named = members.select("cluster", given="concept").join(model.resolve(found.concepts), on="given")
+    properties = _descriptive(model, named, weighting)
+    members = members.join(_names(properties), on="cluster", how="left", maintain_order="left")
+    members = members.select("concept", "cluster", pl.col("name").fill_null(""), "typicality")
+    best = properties.group_by("cluster").agg(properties=pl.col("property").unique(maintain_order=True).head(5))
+    clusters = members.sort("typicality", descending=True, maintain_order=True).group_by("cluster", "name")
+    listed = clusters.agg(size=pl.len(), members="concept").join(best, on="cluster", how="left").sort("cluster")
+    cohesion = np.divide(squares - sizes, sizes * (sizes - 1), out=np.ones(len(sizes)), where=sizes > 1)
+    listed = listed.with_columns(pl.col("properties").fill_null([]), cohesion=cohesion)
+    listed = listed.select("cluster", "name", "size", "cohesion", "properties", "members")
+    return Categories(members, listed, properties, hierarchy(sums, sizes), found)
+
+
+def cluster(rows: Any, k: int | None, seed: int = 0) -> Array:
+    """Labels from 0 for unit rows. Without `k`, the number of clusters is the one with the best silhouette."""
+    from strudel.analyse.clustering import I2Clustering
+
+    count = rows.shape[0]
+    require(count >= 2, f"{count} of the concepts can be clustered; name at least two that the model describes")
+    require(0 <= seed < 2**32, f"the seed is {seed}, and must be from 0 to {2**32 - 1}")
+    most = min(count, MOST_CLUSTERS)
+    if k is None:
+        tried = np.unique(np.geomspace(2, max(2, min(count / 2, 2 * count**0.5)), 24).round().astype(int))
+        trials = int(np.clip(20_000 // count, 1, 100))
+        fits = (I2Clustering(each, n_init=trials, random_state=seed).fit_predict(rows) for each in tried)
+        k = int(tried[np.argmax([silhouette(rows, labels) for labels in fits])])
+    require(1 <= k <= most, f"k is {k}, and for {count:,} concepts with vectors it must be from 1 to {most:,}")
+    return I2Clustering(k, random_state=seed).fit(rows).labels_
+
+
+def _products(rows: Any, labels: Array) -> tuple[Array, Array]:
+    """The dot products of each row with each cluster's sum, and of those sums with each other."""
+    from strudel.analyse.clustering import cluster_sums
+
+    products = rows @ cluster_sums(rows, labels).T
+    products = np.asarray(products if isinstance(products, np.ndarray) else products.toarray(), np.float64)
+    return products, cluster_sums(products, labels)
+
+
+def silhouette(rows: Any, labels: Array) -> float:
+    """The mean silhouette by cosine distance. Cluster sums give it without comparing every two rows."""
+    products, sizes, own = _products(rows, labels)[0], np.bincount(labels), (np.arange(len(labels)), labels)
+    within = 1 - (products[own] - 1) / np.maximum(sizes[labels] - 1, 1)
+    products[own] = -np.inf
+    between = 1 - (products / sizes).max(axis=1)
+    return float(np.mean((between - within) / np.maximum(np.maximum(between, within), 1e-9) * (sizes[labels] > 1)))
+
+
+def hierarchy(products: Array, sizes: Array) -> pl.DataFrame:
+    """Merge clusters pairwise by mean cosine, from the dot products of their sums. New nodes count from k + 1."""
+    k, sizes, merges = len(sizes), sizes.copy(), []
+    means, nodes = products / np.outer(sizes, sizes), list(range(1, k + 1))
+    np.fill_diagonal(means, -np.inf)
+    for node in range(k + 1, 2 * k):
+        left, right = sorted(divmod(int(means.argmax()), k))
+        size = sizes[left] + sizes[right]
+        merges.append((node, nodes[left], nodes[right], float(means[left, right]), int(size)))
+        means[left] = means[:, left] = (sizes[left] * means[left] + sizes[right] * means[right]) / size
+        means[right] = means[:, right] = -np.inf
+        nodes[left], sizes[left] = node, size
+    schema = {"node": int, "left": int, "right": int, "similarity": float, "size": int}
+    return pl.DataFrame(merges, schema=schema, orient="row")
+
+
+def _descriptive(model: Tables, members: pl.DataFrame, weighting: Weighting) -> pl.DataFrame:
+    """The typed properties with the largest sum over a cluster's unit rows, and the relation that most members give."""
+    rows = typed_properties(model, members["concept"], weighting)
+    rows = rows.with_columns(pl.col("weight") / pl.col("weight").pow(2).sum().over("concept").sqrt())
+    relations = model.stored("properties", members["concept"], ["concept", "property", "pos", "relation"])
+    rows = rows.join(relations, on=["concept", "property", "pos"]).join(members, on="concept")
+    pair, total = ["cluster", "property", "pos"], pl.col("weight").sort().sum()
+    votes = rows.group_by(*pair, "relation").agg(total, members=pl.len()).sort("weight", "relation")
+    votes = votes.group_by(pair).agg(pl.col("relation").last(), pl.col("members").sum())
+    sums = rows.group_by(*pair, "type").agg(share=total**2).sort("cluster", -pl.col("share"), "property", "type")
+    sums = sums.with_columns(pl.col("share") / pl.col("share").sum().over("cluster"), type=notation(pl.col("type")))
+    best = sums.filter(pl.int_range(pl.len()).over("cluster") < DESCRIPTIVE).join(votes, pair, maintain_order="left")
+    return best.select(*pair, "type", "relation", "share", "members")
+
+
+def _names(properties: pl.DataFrame) -> pl.DataFrame:
+    """A cluster's name is its most descriptive category."""
+    categories = properties.filter(pl.col("relation") == "category", ~pl.col("property").str.starts_with("not "))
+    return categories.group_by("cluster").agg(name=pl.col("property").first())
