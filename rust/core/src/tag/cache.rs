@@ -128,7 +128,9 @@ impl Cache {
         rows.iter_mut().for_each(Vec::clear);
         let facts = describe(form, &model.lexicon, folded, |feature| {
             if let Some(first) = model.features.get(feature.hash) {
-                prefetch(&model.rows[first]);
+                for place in 0..WINDOW {
+                    prefetch(&model.rows[first + place * usize::from(feature.wide)]);
+                }
                 rows[usize::from(feature.wide)].push(first);
             }
         });
