@@ -1,6 +1,7 @@
 """Strudel reads a corpus and tells what things are like."""
 
 from strudel._core import __version__
+from strudel.analyse.adjectives import AdjectiveClasses, AdjectiveCounts, adjectives, evaluate_adjectives
 from strudel.analyse.categories import Categories
 from strudel.analyse.vectors import Vectors
 from strudel.api import Model, build, explain, load, tuples
@@ -17,6 +18,8 @@ from strudel.errors import (
 from strudel.read.inputs import Reading
 
 __all__ = [
+    "AdjectiveClasses",
+    "AdjectiveCounts",
     "Categories",
     "DiskError",
     "GrammarError",
@@ -30,7 +33,9 @@ __all__ = [
     "UnknownConceptError",
     "Vectors",
     "__version__",
+    "adjectives",
     "build",
+    "evaluate_adjectives",
     "explain",
     "load",
     "tuples",

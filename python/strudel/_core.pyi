@@ -17,6 +17,13 @@ def cluster_i2(
 def sample_topics(
     counts: _Csr, chains: Sequence[dict[str, Any]], threads: int, progress: Callable[[int], object] | None
 ) -> list[tuple[tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uintp]], float]]: ...
+def best_neighbours(
+    matrices: tuple[_Csr, _Csr, _Csr],
+    scales: tuple[Sequence[float], Sequence[float]],
+    top: int,
+    threads: int,
+    progress: Callable[[int], object] | None,
+) -> tuple[NDArray[np.float32], NDArray[np.uint32], NDArray[np.uintp]]: ...
 def nearest_rows(
     rows: _Csr, points: NDArray[np.float64], least: float, threads: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64]]: ...

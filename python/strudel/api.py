@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from strudel.analyse import categories, similarity, vectors
+from strudel.analyse.adjectives.classes import by_attribute
 from strudel.analyse.categories import Categories
 from strudel.analyse.vectors import Vectors, Weighting
 from strudel.count.counting import count, note_missing
@@ -35,6 +36,13 @@ class Model(Tables):
     def __repr__(self) -> str:
         totals = self.manifest["totals"]
         return f"<strudel.Model: {totals['concepts']:,} concepts from {totals['tokens']:,} tokens>"
+
+    def attributes(self, concepts: ConceptsLike = None, top: int | None = 10) -> pl.DataFrame:
+        """Each concept's best `top` adjectives, grouped by the adjective classes that are saved in the model.
+
+        The columns are `concept`, `attribute` (null for a class with no name), `adjectives` and their best `score`.
+        """
+        return by_attribute(self, concepts, top)
 
     def export(
         self, path: PathLike, concepts: ConceptsLike = None, top: int | None = None, *, layout: str = "properties"

@@ -3,11 +3,11 @@
 import sys
 import warnings
 
-from strudel.cli import analyses, corpus, model
+from strudel.cli import adjectives, analyses, corpus, model
 from strudel.cli.app import app, say
 from strudel.errors import StrudelError, StrudelWarning
 
-__all__ = ["analyses", "corpus", "main", "model"]
+__all__ = ["adjectives", "analyses", "corpus", "main", "model"]
 
 
 def main() -> None:

@@ -30,15 +30,19 @@ def describe(
     top: opt.Top = 10,
     relation: Annotated[str | None, Option(help="Only this relation, such as part or category.")] = None,
     order: Annotated[Literal["score", "llr"], Option(help="llr is the log-likelihood ratio.")] = "score",
+    by_attribute: Annotated[bool, Option("--by-attribute", help="Only adjectives, grouped by their classes.")] = False,
     format: opt.TableFormat = "table",
 ) -> None:
     """Show the best properties of concepts, or with none named, of all."""
     opened = strudel.load(model)
     wanted = asked(names, concepts) if names or concepts else None
-    rows = opened.describe(wanted, top, relation=relation, order=order)
+    require(not by_attribute or (relation, order) == (None, "score"), "--by-attribute takes no --relation or --order")
+    rows = (
+        opened.attributes(wanted, top) if by_attribute else opened.describe(wanted, top, relation=relation, order=order)
+    )
     if isinstance(wanted, list) and not any(opened.find(wanted).values()):
         raise strudel.UnknownConceptError("the model has none of these concepts")
-    if format == "table":
+    if format == "table" and not by_attribute:
         if rows["little_evidence"].any():
             say(f"* marks a concept with little evidence: fewer than {LITTLE_EVIDENCE} tuples.")
         mark = pl.when("little_evidence").then(pl.lit("*")).otherwise(pl.lit(""))

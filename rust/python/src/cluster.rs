@@ -6,11 +6,18 @@ use std::time::Duration;
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
-use strudel_core::cluster::{Sparse, Stopped, Watch, gibbs, i2, jaccard};
+use strudel_core::cluster::{Sparse, Stopped, Watch, gibbs, i2, jaccard, neighbours};
 
 /// Row starts, column numbers, values and the number of columns.
 type Csr<'py, T> = (PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, T>, usize);
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
+/// Values, column numbers and row starts, in the order in which SciPy takes them.
+type CsrOut<'py, T> = (Array<'py, T>, Array<'py, u32>, Array<'py, usize>);
+
+fn arrays<T: Element + Copy + Default>(py: Python<'_>, matrix: Sparse<T>) -> CsrOut<'_, T> {
+    let (starts, indices, values) = matrix.into_csr();
+    (values.into_pyarray(py), indices.into_pyarray(py), starts.into_pyarray(py))
+}
 
 fn sparse<T: Element + Copy + Default>((starts, indices, values, columns): Csr<'_, T>) -> PyResult<Sparse<T>> {
     Sparse::from_csr(starts.as_slice()?, indices.as_slice()?, values.as_slice()?, columns)
@@ -94,9 +101,6 @@ impl Chain {
     }
 }
 
-/// A tally's values, column numbers and row starts, then the log joint probability.
-type Outcome<'py> = ((Array<'py, u32>, Array<'py, u32>, Array<'py, usize>), f64);
-
 #[pyfunction]
 fn sample_topics<'py>(
     py: Python<'py>,
@@ -104,15 +108,11 @@ fn sample_topics<'py>(
     chains: Vec<Chain>,
     threads: usize,
     progress: Option<Py<PyAny>>,
-) -> PyResult<Vec<Outcome<'py>>> {
+) -> PyResult<Vec<(CsrOut<'py, u32>, f64)>> {
     let counts = sparse(counts)?;
     let chains = chains.into_iter().map(Chain::settings).collect::<PyResult<Vec<_>>>()?;
     let outcomes = watched(py, progress, |watch| gibbs::sample(&counts, &chains, threads, watch))?;
-    let convert = |gibbs::Outcome { tally, log_joint }| {
-        let (starts, indices, values) = tally.into_csr();
-        ((values.into_pyarray(py), indices.into_pyarray(py), starts.into_pyarray(py)), log_joint)
-    };
-    Ok(outcomes.into_iter().map(convert).collect())
+    Ok(outcomes.into_iter().map(|outcome| (arrays(py, outcome.tally), outcome.log_joint)).collect())
 }
 
 #[pyfunction]
@@ -129,7 +129,22 @@ fn nearest_rows<'py>(
     Ok((from.into_pyarray(py), to.into_pyarray(py), distances.into_pyarray(py)))
 }
 
+#[pyfunction]
+fn best_neighbours<'py>(
+    py: Python<'py>,
+    matrices: (Csr<'py, f32>, Csr<'py, f32>, Csr<'py, f32>),
+    scales: (Vec<f32>, Vec<f32>),
+    top: usize,
+    threads: usize,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<CsrOut<'py, f32>> {
+    let (left, right, extra) = (&sparse(matrices.0)?, &sparse(matrices.1)?, &sparse(matrices.2)?);
+    let scores = neighbours::Scores { left, right, extra, scales: (&scales.0, &scales.1) };
+    Ok(arrays(py, watched(py, progress, |watch| neighbours::best(&scores, top, threads, watch))?))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(best_neighbours, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_i2, module)?)?;
     module.add_function(wrap_pyfunction!(sample_topics, module)?)?;
     module.add_function(wrap_pyfunction!(nearest_rows, module)?)

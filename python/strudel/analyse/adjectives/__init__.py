@@ -1,1 +1,11 @@
-"""Adjective classes."""
+"""Adjective classes: groups of adjectives that are values of one attribute. docs/adjectives.md describes them.
+
+The estimators are in the modules `linkage`, `topics`, `bidir` and `base`, which import scikit-learn.
+"""
+
+from strudel.analyse.adjectives.classes import AdjectiveClasses
+from strudel.analyse.adjectives.counts import AdjectiveCounts
+from strudel.analyse.adjectives.evaluation import evaluate_adjectives
+from strudel.analyse.adjectives.induce import Method, adjectives
+
+__all__ = ["AdjectiveClasses", "AdjectiveCounts", "Method", "adjectives", "evaluate_adjectives"]

@@ -93,7 +93,7 @@ class BidirClus(CountClustering):
         return topic_proportions(matrix, self.n_topics, self.n_sweeps, random)
 
     def _groups(self, matrix: Matrix, random: Seed) -> Labels:
-        """The connected groups of rows, under the closest links."""
+        """The connected groups of rows, under the closest links. A step that would leave one group is not taken."""
         size = matrix.shape[0]
         if not matrix.nnz:
             return np.arange(size)
@@ -101,7 +101,8 @@ class BidirClus(CountClustering):
         rows, nearest, distances = _core.nearest_rows(csr_arrays(matrix, np.uint8), points, self.min_overlap, threads)
         kept = distances <= np.sort(distances)[: int(np.ceil(self.keep * size))].max(initial=0)
         links = sparse.csr_array((np.ones(kept.sum()), (rows[kept], nearest[kept])), (size, size))
-        return renumbered(connected_components(links, directed=False)[1])
+        number, groups = connected_components(links, directed=False)
+        return renumbered(groups) if number > 1 else np.arange(size)
 
 
 def tree_labels(parents: Labels, items: int, labelling: str) -> Labels:

@@ -158,7 +158,8 @@ def topic_proportions(counts: Matrix, topics: int, sweeps: int, random_state: Se
     totals: NDArray[np.float64] = np.full((counts.shape[0], topics), prior)
     sums = cluster_sums(tally, entry_rows(counts)).toarray()
     totals[: len(sums)] += sums / samples
-    return totals / totals.sum(axis=1, keepdims=True)
+    totals /= totals.sum(axis=1, keepdims=True)
+    return totals
 
 
 def _sample(

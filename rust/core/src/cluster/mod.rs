@@ -3,6 +3,7 @@
 pub mod gibbs;
 pub mod i2;
 pub mod jaccard;
+pub mod neighbours;
 mod sparse;
 mod work;
 
