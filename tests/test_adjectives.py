@@ -98,7 +98,7 @@ def test_the_tree_and_the_noun_classes(corpus):
 def test_a_list_keeps_its_order_and_spelling(counts):
     with pytest.warns(strudel.StrudelWarning, match="1 of the listed adjectives .*: purple"):
         found = strudel.adjectives(counts, words=["Sour", "big", "purple", "sweet", "sour"])
-    assert found.adjectives[:, :2].rows() == [("Sour", 0), ("big", 1), ("sweet", 0), ("sour", 0)]
+    assert found.adjectives[:, :2].rows() == [("Sour", 1), ("big", 0), ("sweet", 1), ("sour", 1)]
     assert len(strudel.adjectives(counts, words=["red"]).classes) == 1
 
 
@@ -110,14 +110,21 @@ def test_a_table_of_pairs(tmp_path, counts, separator):
     assert partition(strudel.adjectives(pairs.drop("Count"), min_count=1).adjectives) == CLASSES
 
 
+def test_counts_as_programs_write_them(tmp_path):
+    (tmp_path / "pairs.txt").write_text("hot soup 1e+05\nHot soup 2.0\nhot soup 1.2E+03\n")
+    assert strudel.AdjectiveCounts.from_pairs(tmp_path / "pairs.txt").table["count"].to_list() == [101_202]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("hot,soup,3\n", "head two of them"),
-        ("adjective,noun,count\nhot,soup,many\n", "pair 1 needs"),
-        ("adjective,noun,count\nhot,soup,1\nhot,tea,-1\n", "pair 2 needs"),
-        ("adjective,noun\nhot,\n", "pair 1 needs"),
-        ("", "cannot be read"),
+        ("adjective,noun,weight\nhot,soup,3\n", "head them"),
+        ("hot soup 3 4\n", "line 1: too many columns"),
+        ("hot;soup;1.000\n", "digits alone"),
+        ("adjective,noun,count\nhot,soup,many\n", "pair 1 .* needs"),
+        ("adjective,noun,count\nhot,soup,1\nhot,tea,-1\n", "pair 2 .* needs"),
+        ("adjective,noun\nhot,\n", "pair 1 .* needs"),
+        ("", "is empty"),
     ],
 )
 def test_bad_tables(tmp_path, text, message):
@@ -172,7 +179,7 @@ def test_evaluation_worked_by_hand(tmp_path):
     # The tie for cold goes to HEAT, so the one pair is right.
     assert adjective == pytest.approx(("adjective", 4, 0.5, 1, 1, 5 / 6, 0))
     gold.write_text("HEAT hot soup\nHEAT hot\n")
-    with pytest.raises(strudel.InputError, match="line 2"):
+    with pytest.raises(strudel.InputError, match="'HEAT hot' needs"):
         strudel.evaluate_adjectives(found, gold)
 
 

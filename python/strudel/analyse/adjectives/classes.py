@@ -15,7 +15,7 @@ TABLE = "adjectives"
 
 @dataclass(frozen=True, repr=False)
 class AdjectiveClasses:
-    """What `strudel.adjectives` returns. Classes are numbered from 0, the largest first."""
+    """What `strudel.adjectives` returns. Classes are numbered from 0, in the order of their commonest adjectives."""
 
     adjectives: pl.DataFrame
     """Each `adjective` with its `cluster`, that class's `name` or null, its `count` and the class's typical `nouns`."""

@@ -16,9 +16,11 @@ from strudel.errors import InputError, note
 from strudel.files import PathLike
 from strudel.model.tables import Tables
 from strudel.read.inputs import CorpusLike, Reading, find_inputs
+from strudel.read.sheets import read_rows, split_header
 from strudel.resources import Resources
 
 KEY = ["adjective", "link", "word"]
+COUNT_HEADINGS = ("count", "frequency", "freq", "n")
 NOUN_LINKS = ("modifier", "outer", "predicate")
 """The links by which an adjective describes a noun."""
 
@@ -73,26 +75,30 @@ class AdjectiveCounts:
     @classmethod
     def from_pairs(cls, pairs: pl.DataFrame | PathLike) -> Self:
         """Takes a table, or its file, with the columns `adjective`, `noun` and, unless each row is one, `count`."""
-        table = pairs if isinstance(pairs, pl.DataFrame) else _read_table(Path(pairs).expanduser())
+        table = pairs if isinstance(pairs, pl.DataFrame) else read_table(pairs, ["adjective", "noun", "count"])
         name = "the table" if isinstance(pairs, pl.DataFrame) else pairs
-        columns = {column.name.strip().lower(): column.cast(pl.String).str.strip_chars() for column in table}
-        if not {"adjective", "noun"} <= set(columns):
+        columns = {column.name.lower(): column.cast(pl.String).str.strip_chars().replace("", None) for column in table}
+        given = next((columns[heading] for heading in COUNT_HEADINGS if heading in columns), None)
+        if not {"adjective", "noun"} <= set(columns) or (given is None and len(columns) > 2):
             raise InputError(
-                f"{name} has the columns {', '.join(table.columns[:6])}; head two of them adjective and noun"
+                f"{name} has the columns {', '.join(table.columns[:6])}; head them adjective, noun and count"
             )
-        given = columns.get("count", pl.repeat("1", len(table), eager=True))
-        rows = pl.DataFrame({"adjective": columns["adjective"], "word": columns["noun"], "count": given})
-        rows = rows.select(pl.all().replace("", None)).with_row_index("row", 1)
-        rows = rows.filter(pl.col("adjective").is_not_null() | pl.col("word").is_not_null())
-        rows = rows.with_columns(pl.col("count").cast(pl.Float64, strict=False), link=pl.lit("modifier"))
-        whole = pl.col("count").is_between(0, 2**40) & (pl.col("count") % 1 == 0)
-        if len(bad := rows.filter(pl.any_horizontal(pl.all().is_null()) | ~whole)):
-            raise InputError(f"{name}: pair {bad['row'][0]} needs an adjective, a noun and a whole count of 0 or more")
-        return cls._added(rows)
+        given = pl.repeat("1", len(table), eager=True) if given is None else given
+        # 1.000 may be one or a thousand, so only zeros that cannot be a group of three are taken as decimals.
+        number = given.str.extract(r"^([0-9]{1,12})(?:[.,]00?)?$").cast(pl.Int64)
+        # R and Excel write large counts as 1e+05.
+        large = given.str.extract(r"^([1-9](?:\.[0-9]+)?[eE]\+?(?:0?[0-9]|1[01]))$").cast(pl.Float64)
+        number = number.fill_null(large.round().cast(pl.Int64))
+        rows = pl.DataFrame({"adjective": columns["adjective"], "word": columns["noun"], "count": number})
+        if len(bad := rows.select(pl.any_horizontal(pl.all().is_null()).arg_true())):
+            at = bad.item(0, 0)
+            cells = ", ".join(str(cell or "") for cell in table.row(at))
+            raise InputError(f"{name}: pair {at + 1} ({cells}) needs an adjective, a noun and a count in digits alone")
+        return cls._added(rows.with_columns(link=pl.lit("modifier")))
 
     @classmethod
     def _added(cls, rows: pl.DataFrame) -> Self:
-        rows = rows.with_columns(pl.col("adjective", "word").str.to_lowercase())
+        rows = rows.with_columns(pl.col("adjective", "word").str.normalize("NFKC").str.to_lowercase())
         return cls(rows.group_by(KEY).agg(pl.col("count").cast(pl.Int64).sum()))
 
     def frequent(self, links: tuple[str, ...], column: str, least: int) -> pl.DataFrame:
@@ -114,13 +120,17 @@ class AdjectiveCounts:
         return sparse.csr_array((counts.to_numpy().astype(np.float64), cells), (len(adjectives), len(words)))
 
 
-def _read_table(path: Path) -> pl.DataFrame:
-    try:
-        if path.suffix.lower() == ".parquet":
+def read_table(path: PathLike, names: list[str]) -> pl.DataFrame:
+    """A Parquet file, a spreadsheet or delimited text. Without a header, its columns are taken to be `names`."""
+    if Path(path).suffix.lower() == ".parquet":
+        try:
             return pl.read_parquet(path, glob=False)
-        text = path.read_text(encoding="utf-8-sig").lstrip()
-        separator = max("\t,;", key=text.partition("\n")[0].count)
-        return pl.read_csv(text.encode(), separator=separator, infer_schema=False)
-    except (OSError, UnicodeError, pl.exceptions.PolarsError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{path}: cannot be read ({cause}); name a Parquet file, or CSV or TSV in UTF-8") from error
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise InputError(f"{path}: cannot be read as Parquet; check the path") from error
+    header, rows = split_header(read_rows(path, spaces=True), names[:2])
+    if not rows:
+        raise InputError(f"{path} is empty; it needs the columns {', '.join(names)}")
+    if header is None and (long := next((row for row in rows if any(row.cells[len(names) :])), None)):
+        raise InputError(f"{path}, line {long.line}: too many columns; keep or head those with {', '.join(names)}")
+    columns = zip(header or names, zip(*(row.cells for row in rows), strict=True), strict=False)
+    return pl.DataFrame({heading: cells for heading, cells in columns if heading})

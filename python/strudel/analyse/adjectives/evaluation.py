@@ -1,10 +1,9 @@
 """Measures adjective classes against HeiPLAS (Hartung 2015), or any triples of attribute, adjective and noun."""
 
-from pathlib import Path
-
 import polars as pl
 
 from strudel.analyse.adjectives.classes import AdjectiveClasses
+from strudel.analyse.adjectives.counts import read_table
 from strudel.errors import InputError
 from strudel.files import PathLike
 
@@ -15,18 +14,14 @@ def read_triples(gold: PathLike | pl.DataFrame) -> pl.DataFrame:
     """The columns `attribute`, `adjective` and `noun`, from a file with the three on each line."""
     if isinstance(gold, pl.DataFrame):
         return gold
-    try:
-        lines = Path(gold).expanduser().read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"{gold}: cannot be read ({error}); name a text file saved as UTF-8") from error
-    rows = pl.DataFrame({"cells": lines}, schema={"cells": pl.String}).with_row_index("line", 1)
-    size = pl.col("cells").list.len()
-    rows = rows.with_columns(pl.col("cells").str.extract_all(r'[^\s,;"]+')).filter(size > 0)
-    if rows.is_empty() or len(bad := rows.filter(size != 3)):
-        where = "it is empty" if rows.is_empty() else f"line {bad['line'][0]} does not have three words"
-        raise InputError(f"{gold}: {where}; each line needs an attribute, an adjective and a noun")
-    rows = rows.select(pl.col("cells").list.get(place).alias(name) for place, name in enumerate(COLUMNS))
-    return rows.slice(1) if [cell.lower() for cell in rows.row(0)] == COLUMNS else rows
+    table = read_table(gold, COLUMNS)
+    if not set(COLUMNS) <= set(table.columns):
+        raise InputError(f"{gold}: each line needs an attribute, an adjective and a noun")
+    if len(bad := table.filter(pl.any_horizontal(pl.col(COLUMNS) == ""))):
+        raise InputError(
+            f"{gold}: the line '{' '.join(bad.row(0)).strip()}' needs an attribute, an adjective and a noun"
+        )
+    return table.select(COLUMNS).with_columns(pl.col("attribute").str.to_uppercase())
 
 
 def evaluate_adjectives(classes: AdjectiveClasses | pl.DataFrame, gold: PathLike | pl.DataFrame) -> pl.DataFrame:

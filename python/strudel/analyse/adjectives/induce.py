@@ -195,12 +195,10 @@ def _other_tables(estimator: Any, X: Any, adjectives: pl.Series, nouns: pl.Serie
 def _tabulate(
     members: pl.DataFrame, given: pl.DataFrame | None, counts: AdjectiveCounts, more: dict[str, pl.DataFrame]
 ) -> AdjectiveClasses:
-    """Numbers the classes by size and describes them. An adjective that got no class is one by itself."""
+    """Numbers the classes and describes them. An adjective that got no class is one by itself."""
     label = pl.col("label")
     members = members.with_columns(label=pl.when(label >= 0).then(label).otherwise(-2 - pl.col("row").cast(pl.Int64)))
-    order = (
-        members.group_by("label", maintain_order=True).len().sort("len", descending=True, maintain_order=True)["label"]
-    )
+    order = members["label"].unique(maintain_order=True)
     if "pairs" in more:
         # A topic that is no adjective's main one still holds pairs, and is numbered after the others.
         topics = more["pairs"]["cluster"]
