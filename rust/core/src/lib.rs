@@ -4,6 +4,7 @@ pub mod cluster;
 
 pub mod count;
 mod error;
+mod machine;
 pub mod matching;
 pub mod read;
 pub mod stream;

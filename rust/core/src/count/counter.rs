@@ -81,7 +81,7 @@ impl Consumer for Counter {
             spool.add(batch, &self.pairs, &self.buffer[first..], &self.namer)?;
         }
         // Sorting a little early keeps the next batch from doubling the buffer's memory.
-        if self.buffer.len() + 2 * self.pairs.len() >= self.counting.buffer || self.tokens >= 1 << 31 {
+        if self.buffer.len() + 2 * self.pairs.len() >= self.counting.buffer || self.tokens >= 1 << 30 {
             self.sort()?;
         }
         if self.runs.iter().map(Run::bytes).sum::<usize>() > self.counting.memory {

@@ -23,13 +23,10 @@ pub struct Entry {
     /// Its number as a concept or property.
     pub word: u32,
     pub letter: Letter,
-    /// How often it was met since the count was last taken.
-    pub count: u32,
     pub tag: Tag,
     /// Its part of speech as a property, or 0.
     pub property: u8,
     pub concept: bool,
-    pub pronoun: bool,
 }
 
 pub struct Entries {
@@ -38,6 +35,9 @@ pub struct Entries {
     classes: Classes,
     /// By token number.
     pub all: Vec<Entry>,
+    /// By token number: twice how often it was met, plus 1 for a concept or pronoun, where matching starts. Every token
+    /// of a corpus comes here, and most to nothing else, so it is kept small enough to stay in the cache.
+    pub tallies: Vec<u32>,
     /// By letter.
     pub alphabet: Vec<Membership>,
     letters: HashMap<Traits, Letter>,
@@ -48,20 +48,28 @@ pub struct Entries {
 impl Entries {
     pub fn new(grammar: Arc<Grammar>) -> Self {
         let (classes, alphabet) = (grammar.classes.clone(), vec![grammar.classes.membership(None)]);
-        let (all, letters, words, scratch) = Default::default();
-        Self { grammar, classes, all, alphabet, letters, words, scratch }
+        let (all, tallies, letters, words, scratch) = Default::default();
+        Self { grammar, classes, all, tallies, alphabet, letters, words, scratch }
     }
 
     /// Catches up with the lexicon.
     pub fn update(&mut self, lexicon: &Lexicon) {
         for id in lexicon.ids_from(self.all.len()) {
             let entry = if id.is_edge() { Entry::default() } else { self.entry(lexicon.get(id)) };
+            let member = &self.alphabet[entry.letter.0 as usize];
+            let passes = |test: &Node| match *test {
+                Node::In(class) => member.has(class),
+                Node::Outside(class) => !member.has(class),
+                _ => true,
+            };
+            let pronoun = !id.is_edge() && self.grammar.pronouns.tests.iter().any(passes);
+            self.tallies.push(u32::from(entry.concept || pronoun));
             self.all.push(entry);
         }
     }
 
     pub fn forget_tokens(&mut self) {
-        (self.all, self.words) = Default::default();
+        (self.all, self.tallies, self.words) = Default::default();
     }
 
     fn entry(&mut self, token: Token) -> Entry {
@@ -87,22 +95,15 @@ impl Entries {
         });
         let settings = &grammar.settings;
         let stopped = |pos| !settings.stop.is_empty() && settings.stop.contains(&(text.to_owned(), pos));
-        let passes = |test: &Node| match *test {
-            Node::In(class) => member.has(class),
-            Node::Outside(class) => !member.has(class),
-            _ => true,
-        };
         self.scratch.clear();
         grammar.write(Token { form: &form, tag: token.tag, lemma: &lemma }, member, &mut self.scratch);
         Entry {
             written: xxh3_64(self.scratch.as_bytes()),
             word,
             letter,
-            count: 0,
             tag: token.tag,
             property: property.filter(|&pos| !stopped(Some(pos)) && !stopped(None)).map_or(0, |pos| pos as u8),
             concept: concept.is_some() && settings.concepts.as_ref().is_none_or(|listed| listed.contains(text)),
-            pronoun: grammar.pronouns.tests.iter().any(passes),
         }
     }
 }

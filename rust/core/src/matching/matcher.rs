@@ -118,15 +118,22 @@ impl Matcher {
         pairs.clear();
         self.entries.update(batch.lexicon);
         let mut sites = std::mem::take(&mut self.sites);
-        sites.resize(sites.len().max(batch.ids.len()), 0);
-        let mut found = 0;
-        for (at, id) in batch.ids.iter().enumerate() {
-            let entry = &mut self.entries.all[id.index()];
-            entry.count += u32::from(at >= batch.start);
-            sites[found] = at as u32;
-            found += usize::from(entry.concept | entry.pronoun);
+        sites.clear();
+        let tallies = &mut self.entries.tallies[..];
+        for (chunk, ids) in batch.ids.chunks(64).enumerate() {
+            // Gathering bits leaves the look-ups free to overlap, which a branch or a push for each would not.
+            let mut bits = ids.iter().rev().fold(0, |bits: u64, id| {
+                let tally = &mut tallies[id.index()];
+                *tally += 2;
+                bits << 1 | u64::from(*tally & 1)
+            });
+            while bits != 0 {
+                sites.push(64 * chunk as u32 + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
         }
-        for (index, &at) in sites[..found].iter().enumerate().filter(|&(_, &at)| at as usize >= batch.start) {
+        batch.ids[..batch.start].iter().for_each(|id| tallies[id.index()] -= 2);
+        for (index, &at) in sites.iter().enumerate().filter(|&(_, &at)| at as usize >= batch.start) {
             let at = at as usize;
             let is_concept = self.entries.all[batch.ids[at].index()].concept;
             if let Some(head) = if is_concept { Some(at) } else { self.antecedent(batch.ids, at, &sites[..index]) } {

@@ -66,8 +66,10 @@ impl Namer {
     /// How often each word was met since the last call.
     pub fn take_frequencies(&mut self) -> Vec<u64> {
         let mut frequencies = vec![0; self.words().len()];
-        for entry in &mut self.matcher.entries.all {
-            frequencies[entry.word as usize] += u64::from(std::mem::take(&mut entry.count));
+        let entries = &mut self.matcher.entries;
+        for (entry, tally) in entries.all.iter().zip(&mut entries.tallies) {
+            frequencies[entry.word as usize] += u64::from(*tally >> 1);
+            *tally &= 1;
         }
         frequencies[0] = 0;
         frequencies

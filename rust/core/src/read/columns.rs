@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::scan::{STRETCH, line_ends, mask};
 use super::{Block, Keys, Lexicon, Notes, Tag, Tagset, Token, TokenId, Tokens};
 use crate::Result;
+use crate::machine::vectorized;
 
 /// What ends a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,9 +108,15 @@ impl Columns {
     pub fn read(&self, block: &Block, part: Range<usize>, reader: &mut Reader) -> Result<()> {
         let first = reader.tokens.ids.len();
         if self.width <= self.last() + 1 {
-            self.read_keyed(block, part, reader, Some)?;
+            vectorized(
+                #[inline(always)]
+                || self.read_keyed(block, part, reader, Some),
+            )?;
         } else {
-            self.read_keyed(block, part, reader, |line| self.key(&block.text, line))?;
+            vectorized(
+                #[inline(always)]
+                || self.read_keyed(block, part, reader, |line| self.key(&block.text, line)),
+            )?;
         }
         if self.sentences == Sentences::Punctuation {
             let Tokens { ids, offsets } = &mut *reader.tokens;
@@ -133,23 +140,32 @@ impl Columns {
         key_of: impl Fn(Range<usize>) -> Option<Range<usize>>,
     ) -> Result<()> {
         let text = &block.text[..];
-        let (mut start, mut ends) = (part.start, [0; _]);
-        let (mut ids, mut offsets) = ([TokenId::NOTHING; STRETCH], [0; STRETCH]);
+        let (mut start, mut ends) = (part.start as u32, [0; _]);
         for from in part.clone().step_by(STRETCH) {
-            let mut found = 0;
-            for &end in line_ends(&text[..part.end], from, &mut ends) {
-                let line = start..end as usize;
-                let key = key_of(line.clone());
-                let id = match key.clone().and_then(|key| reader.keys.get(text, key)) {
-                    Some(id) => id,
-                    None => self.meet(block, line, key, reader)?,
-                };
-                (ids[found % STRETCH], offsets[found % STRETCH]) = (id, start as u32);
-                found += usize::from(id != TokenId::NOTHING);
-                start = end as usize + 1;
+            let ends = line_ends(&text[..part.end], from, &mut ends);
+            let Some((last, others)) = ends.split_last() else { continue };
+            let Tokens { ids, offsets } = &mut *reader.tokens;
+            let first = ids.len();
+            offsets.push(std::mem::replace(&mut start, last + 1));
+            offsets.extend(others.iter().map(|end| end + 1));
+            let lines = offsets[first..].iter().zip(ends).map(|(&start, &end)| start as usize..end as usize);
+            // A line with no key asks for one that is too long to be found.
+            reader.keys.guess_all(text, lines.map(|line| key_of(line).unwrap_or(0..usize::MAX)), ids);
+            for chunk in (first..first + ends.len()).step_by(32) {
+                let ids = reader.tokens.ids[chunk..].iter().take(32);
+                let mut unsure = ids.enumerate().fold(0, |bits, (at, &id)| bits | u32::from(id == Keys::UNSURE) << at);
+                while unsure != 0 {
+                    let at = chunk + unsure.trailing_zeros() as usize;
+                    let line = reader.tokens.offsets[at] as usize..ends[at - first] as usize;
+                    let key = key_of(line.clone());
+                    reader.tokens.ids[at] = match key.clone().and_then(|key| reader.keys.get(text, key)) {
+                        Some(id) => id,
+                        None => self.meet(block, line, key, reader)?,
+                    };
+                    unsure &= unsure - 1;
+                }
             }
-            reader.tokens.ids.extend_from_slice(&ids[..found]);
-            reader.tokens.offsets.extend_from_slice(&offsets[..found]);
+            reader.tokens.drop_nothing(first);
         }
         Ok(())
     }

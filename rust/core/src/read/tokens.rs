@@ -86,6 +86,21 @@ impl Tokens {
         self.offsets.push(offset as u32);
     }
 
+    /// Takes out the lines from `first` on that hold nothing.
+    pub(super) fn drop_nothing(&mut self, first: usize) {
+        if !self.ids[first..].iter().fold(false, |any, &id| any | (id == TokenId::NOTHING)) {
+            return;
+        }
+        let mut kept = first;
+        for at in first..self.ids.len() {
+            let id = self.ids[at];
+            (self.ids[kept], self.offsets[kept]) = (id, self.offsets[at]);
+            kept += usize::from(id != TokenId::NOTHING);
+        }
+        self.ids.truncate(kept);
+        self.offsets.truncate(kept);
+    }
+
     pub fn clear(&mut self) {
         self.ids.clear();
         self.offsets.clear();

@@ -1,66 +1,7 @@
-//! What the tagger asks of the processor and of memory. None of it changes a result.
-
-use std::ops::{Deref, DerefMut};
-
-use memmap2::MmapMut;
+//! Vector arithmetic.
 
 use super::model::{HIDDEN, Row};
-
-/// Zeroed memory that takes room only once it is used, on huge pages where the system has them.
-/// The cache is read at random, and on small pages much of that time goes to translating addresses.
-pub struct Pages(MmapMut);
-
-impl Pages {
-    pub fn new(bytes: usize) -> Pages {
-        let map = MmapMut::map_anon(bytes).expect("out of memory for the tagger's cache");
-        // Only a hint, which some kernels refuse.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        Pages(map)
-    }
-}
-
-impl Deref for Pages {
-    type Target = [u8];
-
-    #[inline(always)]
-    fn deref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl DerefMut for Pages {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.0
-    }
-}
-
-/// Starts to fetch a value from memory.
-#[inline(always)]
-pub fn prefetch<T>(value: &T) {
-    let _address: *const i8 = std::ptr::from_ref(value).cast();
-    // SAFETY: every x86-64 processor has this instruction, which only hints.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
-    }
-}
-
-/// Runs code that is marked `#[inline(always)]` with wide vector instructions, if the processor has them.
-#[inline(always)]
-pub fn vectorized(work: impl FnOnce()) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(work: impl FnOnce()) {
-            work();
-        }
-        // SAFETY: the processor has AVX2.
-        return unsafe { with_avx2(work) };
-    }
-    work();
-}
+pub use crate::machine::{Pages, prefetch, vectorized};
 
 #[inline(always)]
 pub fn add(sum: &mut [i16; HIDDEN], row: &Row) {
