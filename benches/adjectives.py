@@ -58,7 +58,7 @@ def speed(counts, gold):
     thinned = np.random.default_rng(0).binomial(pairs["count"], 1.15e6 / pairs["count"].sum())
     X, adjectives = matrix(strudel.AdjectiveCounts(pairs.with_columns(count=thinned).filter(pl.col("count") > 0)))
     print(f"{X.sum():,.0f} pairs, {X.nnz:,} distinct, of {X.shape[0]:,} adjectives and {X.shape[1]:,} nouns")
-    peer, sweeps = tomotopy.LDAModel(k=250, alpha=0.001, eta=0.1, seed=1), 20
+    peer, sweeps = tomotopy.LDAModel(k=250, alpha=0.001, eta=0.1, seed=1), 50
     peer.optim_interval = 0
     for row in np.split(np.arange(X.nnz), X.indptr[1:-1]):
         if len(row):

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import zipfile
 
 import polars as pl
 import pytest
@@ -167,6 +168,21 @@ def test_classes_from_a_model_and_saved_in_it(tmp_path, corpus):
         ("banana", "colour", {"red", "green", "yellow"}),
         ("wine", None, {"sweet", "sour", "bitter"}),
     ]
+
+
+def test_a_model_without_its_counts(tmp_path, corpus):
+    full = strudel.build(corpus, preset="paper", threshold=0).archive
+    with zipfile.ZipFile(tmp_path / "slim.strudel", "w") as slim:
+        for name in full.names():
+            if not name.startswith("counts/"):
+                slim.writestr(name, full.read(name))
+    with pytest.warns(strudel.StrudelWarning, match="best properties"):
+        assert partition(run("adjectives", "-m", tmp_path / "slim.strudel")) == CLASSES
+
+
+def test_k_by_the_gap_statistic(corpus):
+    with pytest.warns(strudel.StrudelWarning, match="k = 3"):
+        assert partition(run("adjectives", corpus, "--method", "kmeans", "-k", "gap")) == CLASSES
 
 
 def test_evaluation_worked_by_hand(tmp_path):

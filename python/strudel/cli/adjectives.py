@@ -17,6 +17,7 @@ Corpus = Annotated[list[str] | None, Argument(metavar="[CORPUS]...", help="As fo
 Pairs = Annotated[Path | None, Option(help="In place of a corpus, a table with the columns adjective, noun and count.")]
 Words = Annotated[Path | None, Option(help="A list of the adjectives to cluster.")]
 View = Literal["adjectives", "classes", "pairs", "tree", "nouns"]
+SHOWN = 8
 GIVEN_BY = {
     "pairs": ("rooth", "lex"),
     "tree": ("bidir-leaf", "bidir-topmost"),
@@ -86,8 +87,12 @@ def adjectives(
     if save:
         found.save(save)
         say(f"Saved {len(found.classes):,} classes of {len(found.adjectives):,} adjectives in {save}.")
-    else:
-        show(getattr(found, view), format)
+        return
+    table = getattr(found, view)
+    if (view, format) == ("classes", "table"):
+        say(f"Each class shows its {SHOWN} commonest adjectives; other formats have them all.")
+        table = table.with_columns(table["adjectives"].list.head(SHOWN))
+    show(table, format)
 
 
 @evaluate.command("adjectives")
