@@ -1,8 +1,10 @@
 """Strudel reads a corpus and tells what things are like."""
 
+from strudel import baselines, evaluate
 from strudel._core import __version__
 from strudel.analyse.adjectives import AdjectiveClasses, AdjectiveCounts, adjectives, evaluate_adjectives
 from strudel.analyse.categories import Categories
+from strudel.analyse.property_types import PropertyTypes
 from strudel.analyse.vectors import Vectors
 from strudel.api import Model, build, explain, load, tuples
 from strudel.errors import (
@@ -16,6 +18,7 @@ from strudel.errors import (
     UnknownConceptError,
 )
 from strudel.read.inputs import Reading
+from strudel.show import plots
 
 __all__ = [
     "AdjectiveClasses",
@@ -27,6 +30,7 @@ __all__ = [
     "Model",
     "ModelError",
     "OptionError",
+    "PropertyTypes",
     "Reading",
     "StrudelError",
     "StrudelWarning",
@@ -34,9 +38,12 @@ __all__ = [
     "Vectors",
     "__version__",
     "adjectives",
+    "baselines",
     "build",
+    "evaluate",
     "evaluate_adjectives",
     "explain",
     "load",
+    "plots",
     "tuples",
 ]

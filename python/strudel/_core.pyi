@@ -34,6 +34,10 @@ _Numbers = dict[str, NDArray[np.uint32]]
 _Progress = Callable[[int, int], object]
 
 def singular(noun: str) -> str: ...
+def count_words(corpus: Corpus, threads: int, progress: _Progress) -> _Table: ...
+def count_contexts(
+    corpus: Corpus, rows: list[str], columns: list[str], window: int | None, threads: int, progress: _Progress
+) -> NDArray[np.uint32]: ...
 
 @final
 class Corpus:

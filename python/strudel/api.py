@@ -12,6 +12,7 @@ import polars as pl
 from strudel.analyse import categories, similarity, vectors
 from strudel.analyse.adjectives.classes import by_attribute
 from strudel.analyse.categories import Categories
+from strudel.analyse.property_types import PropertyTypes, property_types
 from strudel.analyse.vectors import Vectors, Weighting
 from strudel.count.counting import count, note_missing
 from strudel.count.listing import list_pairs, list_tuples
@@ -54,14 +55,17 @@ class Model(Tables):
         return export(self, path, concepts, top, layout)
 
     def vectors(
-        self, concepts: ConceptsLike = None, *, weighting: Weighting | None = "score", dimensions: int | None = None
+        self, concepts: ConceptsLike = None, *, weighting: Weighting = "score", dimensions: int | None = None
     ) -> Vectors:
         """The labelled concept by typed-property matrix, reduced by SVD if `dimensions` is given.
 
-        `weighting` is `score`, `log` or `ppmi`, or `embedding` for the model's own dense rows. `None` takes the rows
-        that `similar` and `categorize` use.
+        `weighting` is `score`, `log` or `ppmi`, or `embedding` for the model's own dense rows.
         """
         return vectors.vectors(self, concepts, weighting).reduced(dimensions)
+
+    def space(self, concepts: ConceptsLike = None) -> Vectors:
+        """The rows in which likeness is measured by default: the embedding, or if there is none, the scores."""
+        return vectors.vectors(self, concepts, None)
 
     def export_vectors(self, path: PathLike, concepts: ConceptsLike = None, **options: Any) -> Vectors:
         """Write `vectors(concepts, **options)` as .npz, or as word2vec text (.txt or .vec), and return them."""
@@ -91,10 +95,25 @@ class Model(Tables):
         return similarity.having(self, property, top, relation, among)
 
     def categorize(
-        self, concepts: ConceptsLike, k: int | None = None, *, weighting: Weighting | None = None, seed: int = 0
+        self,
+        concepts: ConceptsLike,
+        k: int | None = None,
+        *,
+        weighting: Weighting | None = None,
+        types: PropertyTypes | None = None,
+        seed: int = 0,
     ) -> Categories:
-        """Cluster concepts into `k` named categories, with their properties and hierarchy. `k` can be left to it."""
-        return categories.categorize(self, concepts, k, weighting, seed)
+        """Cluster concepts into `k` named categories, with their properties and hierarchy. `k` can be left to it.
+
+        With `types`, from `property_types`, noun properties are typed as in the article: by the nearest group.
+        """
+        return categories.categorize(self, concepts, k, weighting, types, seed)
+
+    def property_types(
+        self, concepts: ConceptsLike = None, k: int | None = 4, *, top: int | None = 50, seed: int = 0
+    ) -> PropertyTypes:
+        """Cluster the nouns among each concept's `top` properties by their type sketches, into `k` groups."""
+        return property_types(self, concepts, k, top, seed)
 
 
 def load(path: PathLike | None = None) -> Model:

@@ -1,19 +1,18 @@
 """Categories: clusters of concepts, what describes and names each one, and their hierarchy."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 
+from strudel.analyse.partition import cluster, cluster_products
+from strudel.analyse.property_types import PropertyTypes
 from strudel.analyse.vectors import Vectors, Weighting, choose_weighting, typed_properties, vectors
-from strudel.errors import require
 from strudel.model.tables import ConceptsLike, Tables
 from strudel.score.pairs import Array
 from strudel.score.types import notation
 
 DESCRIPTIVE = 20
-MOST_CLUSTERS = 2000
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,18 +59,25 @@ class Categories:
 
 
 def categorize(
-    model: Tables, concepts: ConceptsLike, k: int | None, weighting: Weighting | None, seed: int
+    model: Tables,
+    concepts: ConceptsLike,
+    k: int | None,
+    weighting: Weighting | None,
+    types: PropertyTypes | None,
+    seed: int,
 ) -> Categories:
     weighting = choose_weighting(model, weighting)
     found = vectors(model, concepts, weighting)
     rows = found.unit()
     labels = cluster(rows, k, seed)
-    products, sums = _products(rows, labels)
+    products, sums = cluster_products(rows, labels)
     members = pl.DataFrame({"concept": found.concepts, "cluster": labels + 1})
     sizes, squares = np.bincount(labels), sums.diagonal()
     members = members.with_columns(typicality=products[np.arange(len(labels)), labels] / np.sqrt(squares[labels]))
     named = members.select("cluster", given="concept").join(model.resolve(found.concepts), on="given")
     properties = _descriptive(model, named, weighting)
+    if types is not None:
+        properties = _retyped(model, named, properties, types)
     members = members.join(_names(properties), on="cluster", how="left", maintain_order="left")
     members = members.select("concept", "cluster", pl.col("name").fill_null(""), "typicality")
     best = properties.group_by("cluster").agg(properties=pl.col("property").unique(maintain_order=True).head(5))
@@ -81,41 +87,6 @@ def categorize(
     listed = listed.with_columns(pl.col("properties").fill_null([]), cohesion=cohesion)
     listed = listed.select("cluster", "name", "size", "cohesion", "properties", "members")
     return Categories(members, listed, properties, hierarchy(sums, sizes), found)
-
-
-def cluster(rows: Any, k: int | None, seed: int = 0) -> Array:
-    """Labels from 0 for unit rows. Without `k`, the number of clusters is the one with the best silhouette."""
-    from strudel.analyse.clustering import I2Clustering
-
-    count = rows.shape[0]
-    require(count >= 2, f"{count} of the concepts can be clustered; name at least two that the model describes")
-    require(0 <= seed < 2**32, f"the seed is {seed}, and must be from 0 to {2**32 - 1}")
-    most = min(count, MOST_CLUSTERS)
-    if k is None:
-        tried = np.unique(np.geomspace(2, max(2, min(count / 2, 2 * count**0.5)), 24).round().astype(int))
-        trials = int(np.clip(20_000 // count, 1, 100))
-        fits = (I2Clustering(each, n_init=trials, random_state=seed).fit_predict(rows) for each in tried)
-        k = int(tried[np.argmax([silhouette(rows, labels) for labels in fits])])
-    require(1 <= k <= most, f"k is {k}, and for {count:,} concepts with vectors it must be from 1 to {most:,}")
-    return I2Clustering(k, random_state=seed).fit(rows).labels_
-
-
-def _products(rows: Any, labels: Array) -> tuple[Array, Array]:
-    """The dot products of each row with each cluster's sum, and of those sums with each other."""
-    from strudel.analyse.clustering import cluster_sums
-
-    products = rows @ cluster_sums(rows, labels).T
-    products = np.asarray(products if isinstance(products, np.ndarray) else products.toarray(), np.float64)
-    return products, cluster_sums(products, labels)
-
-
-def silhouette(rows: Any, labels: Array) -> float:
-    """The mean silhouette by cosine distance. Cluster sums give it without comparing every two rows."""
-    products, sizes, own = _products(rows, labels)[0], np.bincount(labels), (np.arange(len(labels)), labels)
-    within = 1 - (products[own] - 1) / np.maximum(sizes[labels] - 1, 1)
-    products[own] = -np.inf
-    between = 1 - (products / sizes).max(axis=1)
-    return float(np.mean((between - within) / np.maximum(np.maximum(between, within), 1e-9) * (sizes[labels] > 1)))
 
 
 def hierarchy(products: Array, sizes: Array) -> pl.DataFrame:
@@ -147,6 +118,16 @@ def _descriptive(model: Tables, members: pl.DataFrame, weighting: Weighting) -> 
     sums = sums.with_columns(pl.col("share") / pl.col("share").sum().over("cluster"), type=notation(pl.col("type")))
     best = sums.filter(pl.int_range(pl.len()).over("cluster") < DESCRIPTIVE).join(votes, pair, maintain_order="left")
     return best.select(*pair, "type", "relation", "share", "members")
+
+
+def _retyped(model: Tables, members: pl.DataFrame, properties: pl.DataFrame, types: PropertyTypes) -> pl.DataFrame:
+    """The article's typing: a noun takes the relation of the group nearest to its mean sketch over the cluster."""
+    pair = ["cluster", "property", "pos"]
+    nouns = properties.filter(pl.col("pos") == "n").select(pair).unique(maintain_order=True).with_row_index("row")
+    rows = model.stored("properties", members["concept"]).join(members, on="concept").join(nouns, on=pair)
+    relations = nouns.join(types.classify(rows), on="row").select(*pair, nearest="relation")
+    typed = properties.join(relations, on=pair, how="left", maintain_order="left")
+    return typed.with_columns(relation=pl.coalesce("nearest", "relation")).drop("nearest")
 
 
 def _names(properties: pl.DataFrame) -> pl.DataFrame:

@@ -54,6 +54,7 @@ class Vectors:
         if dimensions is None:
             return self
         require(1 <= dimensions <= 2000, f"dimensions is {dimensions}, and must be from 1 to 2000")
+        require(0 not in self.matrix.shape, "there are no vectors to reduce; name concepts that the model describes")
         from sklearn.utils.extmath import randomized_svd
 
         left, values, _ = randomized_svd(self.matrix, min(dimensions, *self.matrix.shape), n_iter=7, random_state=0)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import strudel
+from strudel import plots
 from strudel.analyse.vectors import Weighting
 from strudel.cli import options as opt
 from strudel.cli.app import app, say, show
@@ -83,15 +84,58 @@ def categorize(
     concepts: opt.Concepts = None,
     k: Annotated[int | None, Option("-k", help="The number of clusters. By default it is chosen.")] = None,
     what: Annotated[Literal["members", "clusters", "properties", "hierarchy"], Option("--show")] = "members",
+    type_groups: Annotated[int | None, Option(help="Type properties by this many groups of sketches.")] = None,
     weighting: Likeness = None,
     seed: Seed = 0,
     format: opt.TableFormat = "table",
 ) -> None:
     """Cluster concepts into named categories."""
-    found = strudel.load(model).categorize(asked(names, concepts), k, weighting=weighting, seed=seed)
+    opened, wanted = strudel.load(model), asked(names, concepts)
+    groups = None if type_groups is None else opened.property_types(wanted, type_groups, seed=seed)
+    found = opened.categorize(wanted, k, weighting=weighting, types=groups, seed=seed)
     if k is None:
         say(f"Chose {found.k} clusters; -k sets their number.")
     if what == "hierarchy" and format == "table":
         print(*map(printable, found.tree().split("\n")), sep="\n")
     else:
         show(getattr(found, what), format)
+
+
+@app.command()
+def types(
+    names: Names = None,
+    model: opt.Model = None,
+    concepts: opt.Concepts = None,
+    k: Annotated[int, Option("-k", help="The number of groups.")] = 4,
+    top: opt.Top = 50,
+    what: Annotated[Literal["groups", "pairs"], Option("--show")] = "groups",
+    seed: Seed = 0,
+    format: opt.TableFormat = "table",
+) -> None:
+    """Cluster the noun properties of concepts by their type sketches."""
+    show(getattr(strudel.load(model).property_types(asked(names, concepts), k, top=top, seed=seed), what), format)
+
+
+@app.command()
+def plot(
+    kind: Literal["properties", "dendrogram", "map"],
+    output: opt.Output,
+    names: Names = None,
+    model: opt.Model = None,
+    concepts: opt.Concepts = None,
+    top: Annotated[int, Option(help="How many properties.")] = 15,
+    k: Annotated[int | None, Option("-k", help="The number of clusters. By default it is chosen.")] = None,
+    weighting: Likeness = None,
+    seed: Seed = 0,
+) -> None:
+    """Draw a concept's properties, or the dendrogram or map of several concepts, as .png, .svg or .pdf."""
+    plots.check_plot_name(output)
+    opened, wanted = strudel.load(model), asked(names, concepts)
+    if kind != "properties":
+        found = opened.categorize(wanted, k, weighting=weighting, seed=seed)
+        (plots.dendrogram if kind == "dendrogram" else plots.concept_map)(found, output)
+    elif isinstance(wanted, str):
+        plots.properties(opened, wanted, output, top=top)
+    else:
+        raise strudel.OptionError("a plot of properties shows one concept; name only one")
+    say(f"Wrote {output}.")

@@ -4,6 +4,7 @@ mod cluster;
 
 use pyo3::prelude::*;
 
+mod contexts;
 mod corpus;
 mod count;
 mod errors;
@@ -20,6 +21,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<count::Merge>()?;
     module.add_class::<count::Vocabulary>()?;
     module.add_class::<count::Chooser>()?;
+    module.add_function(wrap_pyfunction!(contexts::count_words, module)?)?;
+    module.add_function(wrap_pyfunction!(contexts::count_contexts, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     cluster::register(module)?;
     Ok(())

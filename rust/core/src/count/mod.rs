@@ -1,5 +1,6 @@
 //! Counts tuples. Threads, spills, saved models and clusters all produce sorted runs, and one merge adds them up.
 
+mod contexts;
 mod counter;
 mod examples;
 mod listing;
@@ -7,6 +8,7 @@ mod merge;
 mod run;
 mod spool;
 
+pub use contexts::{Context, Cooccurrences, Frequencies};
 pub use counter::{Counter, Counting};
 pub use examples::{Chooser, Example, TypeTraits, Wanted};
 pub use listing::{Listed, Lister, Selection};

@@ -27,6 +27,16 @@ impl Batch<'_> {
         self.lexicon.get(self.ids[at])
     }
 
+    /// How many tokens after this one its syntactic head is, or 0 for a root, if the input is parsed CoNLL-U.
+    pub fn head(&self, at: usize) -> Option<isize> {
+        matches!(self.block.origin.layout, Layout::Columns(_)).then_some(())?;
+        let line = self.block.text[self.offsets[at] as usize..].split(|&byte| byte == b'\n').next()?;
+        let number = |field| std::str::from_utf8(field).ok()?.parse::<u16>().ok().map(|n| n as isize);
+        let mut fields = line.split(|&byte| byte == b'\t');
+        let (own, head) = (number(fields.next()?)?, number(fields.nth(5)?)?);
+        Some(if head == 0 { 0 } else { head - own })
+    }
+
     /// Where the sentence of the token at `at` starts, looking back a thousand tokens at most.
     pub fn sentence_start(&self, at: usize) -> usize {
         at - self.ids[..at].iter().rev().take(1000).take_while(|id| !id.is_edge()).count()
