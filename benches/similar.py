@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+import warnings
 
 import numpy as np
 
@@ -15,6 +16,7 @@ def milliseconds(call, *arguments, **options):
     return 1000 * (time.perf_counter() - start)
 
 
+warnings.simplefilter("ignore", strudel.StrudelWarning)
 model = strudel.load(sys.argv[1])
 described = model.concepts.filter(model.concepts["properties"] >= 3).sort("frequency", "concept", descending=True)
 print(f"{model}; the first query takes {milliseconds(model.similar, described['concept'][0]):.0f} ms")

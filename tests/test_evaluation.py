@@ -132,7 +132,7 @@ def test_context_counts_do_not_depend_on_how_the_work_is_split(parsed, threads, 
 
 
 def test_dv_ranks_near_words_first_and_needs_a_parse(parsed, demo_text):
-    assert baselines.dv(parsed, ["tiger"]).describe("Tigers")["property"].to_list() == ["big", "hunt"]
+    assert baselines.dv(parsed, ["tiger"]).describe("Tigers", 2)["property"].to_list() == ["big", "hunt"]
     with pytest.raises(strudel.InputError, match="no dependency parse"):
         baselines.dv(demo_text)
 
