@@ -135,7 +135,7 @@ def types(models: Tables | Mapping[str, Tables], gold: PathLike, *, k: int | Non
             stored = sketched_nouns(model.best(truth["given"].to_list(), None))
         rows = truth.join(forms.explode("property"), "said", maintain_order="left_right")
         rows = rows.join(stored, ["given", "property"], maintain_order="left")
-        rows = rows.unique(["given", "said"], keep="first", maintain_order=True)
+        rows = rows.unique(["given", "said"], keep="word1", maintain_order=True)
         labels = group_pairs(rows, min(k, len(rows)), seed).pairs["group"] if len(rows) > 1 else pl.lit(1)
         found = rows.select("given", "said", "relation").with_columns(cluster=labels)
         items = truth.join(found, ["given", "said"], "left", maintain_order="left")
@@ -167,8 +167,8 @@ def similarity(models: Models, gold: PathLike, *, all_pairs: bool = False) -> Ev
     results = []
     for name, model in _named(models):
         with _quietly():
-            space = model.space([*truth["first"], *truth["second"]])
-        one, other = (places(truth[side], pl.Series(space.concepts, dtype=pl.String)) for side in ("first", "second"))
+            space = model.space([*truth["word1"], *truth["word2"]])
+        one, other = (places(truth[side], pl.Series(space.concepts, dtype=pl.String)) for side in ("word1", "word2"))
         known, unit, cosines = (one >= 0) & (other >= 0), space.unit(), np.full(len(truth), np.nan)
         cosines[known] = (unit[one[known]] * unit[other[known]]).sum(axis=1)
         items = truth.with_columns(cosine=pl.Series(cosines).fill_nan(None))

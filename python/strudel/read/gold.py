@@ -17,7 +17,18 @@ FEATURE = ("feature", "features", "property", "relatum")
 COUNT = ("prod freq", "pf", "count", "production frequency", "frequency", "freq", "n")
 CLASS = ("category", "class", "trueclass", "class1", "label", "group")
 RELATION = ("relation", "wb label", "trueclass")
-RATING = ("simlex999", "similarity", "rating", "score", "human mean", "mean", "sim")
+RATING = (
+    "simlex999",
+    "simlex 999",
+    "sim lex 999",
+    "sim lex999",
+    "similarity",
+    "rating",
+    "score",
+    "human mean",
+    "mean",
+    "sim",
+)
 TAG = r"-([njva])$"
 RELATIONS = {
     "superordinate": "category",
@@ -73,15 +84,15 @@ def read_relations(path: PathLike) -> pl.DataFrame:
 
 
 def read_ratings(path: PathLike) -> pl.DataFrame:
-    """The columns first, second, rating and nouns, which is false where the file marks another part of speech."""
-    headings = {"first": ("word1", "word 1", "first"), "second": ("word2", "word 2", "second"), "rating": RATING}
+    """The columns word1, word2, rating and nouns, which is false where the file marks another part of speech."""
+    headings = {"word1": ("word1", "word 1", "first"), "word2": ("word2", "word 2", "second"), "rating": RATING}
     table = _columns(path, headings, {3: list(headings)}, optional={"pos": ("pos",)})
     marks = [
-        pl.col("first", "second").str.extract(TAG),
+        pl.col("word1", "word2").str.extract(TAG),
         pl.col("^pos$").str.to_lowercase().str.head(1).replace("", "n"),
     ]
     nouns = pl.all_horizontal(mark.fill_null("n") == "n" for mark in marks)
-    words = pl.col("first", "second").str.replace(TAG, "")
+    words = pl.col("word1", "word2").str.replace(TAG, "")
     return table.select(words, rating=_numbers(path, table, "rating"), nouns=nouns)
 
 
@@ -107,7 +118,7 @@ def _columns(
         choices = " or ".join(headings[lacking[0]][:3])
         raise InputError(f"{path}: has no {lacking[0]} column; head one with {choices}")
     table = _table(rows, found)
-    if sparse:
+    if sparse and (table[sparse] != "").any():
         table = table.filter(pl.col(sparse) != "")
     for name in headings:
         if len(empty := table.filter(pl.col(name) == "")):
@@ -122,7 +133,8 @@ def _find(header: list[str], headings: Headings) -> dict[str, int]:
 
 def _table(rows: list[Row], places: Mapping[str, int]) -> pl.DataFrame:
     columns = {name: [row.cells[at] for row in rows] for name, at in places.items()}
-    return pl.DataFrame({"line": [row.line for row in rows]} | columns)
+    table = pl.DataFrame({"line": [row.line for row in rows]} | columns)
+    return table.with_columns(pl.col(pl.String).str.normalize("NFKC").str.replace(r"(\p{L})\.$", "${1}"))
 
 
 def _numbers(path: PathLike, table: pl.DataFrame, column: str) -> pl.Series:
