@@ -20,6 +20,8 @@ FAMILY = 0.7
 """What a shared stem adds to a scaled similarity."""
 COMMON, NEAR = 2000, 30
 """An adjective's similarities are scaled by their mean over its 30 nearest among the 2,000 commonest adjectives."""
+LEAST_USUAL = 0.06
+"""A floor under that mean, or in a small corpus one shared noun would be enough to merge."""
 NEIGHBOURS = 100
 """How many similarities are kept for an adjective. The rest count as 0."""
 DOUBT = 50
@@ -88,7 +90,7 @@ class AttributeLinkage(CountClustering):
         common = np.argsort(-counts.sum(axis=1), kind="stable")[:COMMON]
         near = np.clip(len(common) - 1, 1, NEAR)
         usual = neighbours(common, ([0.5] * len(chosen), [0.5] * len(common)), near, 0).sum(axis=1) / near
-        halves = (usual / 2 + 1e-3).tolist()
+        halves = (usual.clip(LEAST_USUAL) / 2).tolist()
         graph = neighbours(chosen, (halves, halves), NEIGHBOURS, 1)
         graph = graph.maximum(graph.T)
         if words is not None:
