@@ -1,4 +1,6 @@
+import itertools
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -44,3 +46,47 @@ def run():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shards(tmp_path_factory):
+    """Three vertical files of random sentences, in which each noun has its favourite words."""
+    folder, chance = tmp_path_factory.mktemp("shards"), random.Random(0)
+    words = ["".join(letters) for letters in itertools.product("bdgkt", "aeiou", "lmnr")]
+    shapes = ["the/DT J C V the/DT N", "a/DT C is/VBZ J"] * 10
+    for link in itertools.product(["of/IN", "with/IN", "in/IN", "on/IN", "for/IN"], ["the/DT", "a/DT"]):
+        shapes += ["the/DT C {} {} N".format(*link), "the/DT N {} {} C V".format(*link)]
+    for name in "abc":
+        lines = []
+        for _ in range(4000):
+            concept = chance.randrange(len(words))
+            lines.append("<s>")
+            for slot in chance.choice(shapes).split():
+                word = words[concept if slot == "C" else (concept + int(chance.expovariate(0.5))) % len(words)]
+                tag = {"C": "NN", "N": "NN", "J": "JJ", "V": "VVD"}.get(slot)
+                form, tag = (word, tag) if tag else slot.split("/")
+                lines.append(f"{form}\t{tag}\t{'be' if form == 'is' else form}")
+            lines += [".\tSENT\t.", "</s>"]
+        (folder / f"{name}.vrt").write_text("\n".join(lines) + "\n")
+    return sorted(folder.iterdir())
+
+
+@pytest.fixture(scope="session")
+def whole(shards):
+    """The default model of the shards, made in one pass."""
+    return strudel.build(shards)
+
+
+@pytest.fixture(scope="session")
+def content():
+    """All that two models must share to be the same, however their tables are cut into parts."""
+
+    def content(model):
+        tables = {name.partition("/")[0] for name in model.archive.names() if "/" in name}
+        rows = {name: model.stored(name).rows() for name in tables}
+        rows |= {name: model.archive.table(name).rows() for name in ("words", "types")}
+        inputs = [{**each, "name": None} for each in model.manifest["inputs"]]
+        assert rows["counts"] and rows["properties"]
+        return rows, model.concepts.rows(), inputs, model.manifest["totals"], model.manifest["fingerprint"]
+
+    return content

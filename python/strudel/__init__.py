@@ -6,8 +6,9 @@ from strudel.analyse.adjectives import AdjectiveClasses, AdjectiveCounts, adject
 from strudel.analyse.categories import Categories
 from strudel.analyse.property_types import PropertyTypes
 from strudel.analyse.vectors import Vectors
-from strudel.api import Model, build, explain, load, tuples
+from strudel.api import Model, add, build, explain, load, merge, tuples
 from strudel.errors import (
+    ClusterError,
     DiskError,
     GrammarError,
     InputError,
@@ -24,6 +25,7 @@ __all__ = [
     "AdjectiveClasses",
     "AdjectiveCounts",
     "Categories",
+    "ClusterError",
     "DiskError",
     "GrammarError",
     "InputError",
@@ -37,6 +39,7 @@ __all__ = [
     "UnknownConceptError",
     "Vectors",
     "__version__",
+    "add",
     "adjectives",
     "baselines",
     "build",
@@ -44,6 +47,7 @@ __all__ = [
     "evaluate_adjectives",
     "explain",
     "load",
+    "merge",
     "plots",
     "tuples",
 ]

@@ -1,11 +1,12 @@
 """What `import strudel` offers. Each call checks its options and hands over to one stage."""
 
+import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -14,25 +15,43 @@ from strudel.analyse.adjectives.classes import by_attribute
 from strudel.analyse.categories import Categories
 from strudel.analyse.property_types import PropertyTypes, property_types
 from strudel.analyse.vectors import Vectors, Weighting
-from strudel.count.counting import count, note_missing
+from strudel.building import make_model
+from strudel.count.counting import note_missing
 from strudel.count.listing import list_pairs, list_tuples
 from strudel.count.settings import DATA, Settings
-from strudel.errors import note, require
-from strudel.files import PathLike, replacing
+from strudel.errors import ModelError, note
+from strudel.files import PathLike
+from strudel.forking import fork_safe, fork_safe_members
+from strudel.model.archive import Archive
+from strudel.model.merging import common_settings
 from strudel.model.tables import ConceptsLike, Tables
-from strudel.model.writing import write_model
 from strudel.read.inputs import CorpusLike, Reading, find_inputs, text_input
 from strudel.read.wordlists import WordsLike, read_words
-from strudel.resources import Resources
+from strudel.resources import Memory, Resources
 from strudel.score.types import notation, read_entries
 from strudel.show.export import export
 from strudel.show.vectors import save_vectors
 
+if TYPE_CHECKING:
+    from strudel.workers import ClientLike
+
 SHORT_LIST = 100
 
 
+@fork_safe_members
 class Model(Tables):
     """What a corpus says about its concepts. Get one from `build` or `load`."""
+
+    _temporary = False
+
+    def _lend(self) -> tuple[Any, ...]:
+        return _reopen, self.archive.path, self.manifest["fingerprint"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A saved model is pickled as its path. A temporary file may be gone by the time of unpickling."""
+        if self._temporary:
+            return _unpack, ({name: self.archive.read(name) for name in self.archive.names()},)
+        return _reopen, self._lend()[1:]
 
     def __repr__(self) -> str:
         totals = self.manifest["totals"]
@@ -121,6 +140,7 @@ def load(path: PathLike | None = None) -> Model:
     return Model(DATA / "english.strudel" if path is None else path)
 
 
+@fork_safe
 def build(
     corpus: CorpusLike,
     output: PathLike | None = None,
@@ -133,6 +153,8 @@ def build(
     lists: Mapping[str, WordsLike] | None = None,
     stop: WordsLike | None = None,
     threads: int | None = None,
+    memory: Memory = None,
+    client: "ClientLike | None" = None,
     **reading: Any,
 ) -> Model:
     """Read a corpus once and make its model.
@@ -148,6 +170,8 @@ def build(
         lists: Replacements for the grammar's word lists, such as `kept_verbs`.
         stop: Words that are never a property, each as `thing` or `thing-n`.
         threads: By default, all cores.
+        memory: A budget such as `2G`, past which counts go to disk. By default, half of what there is.
+        client: A Dask client, or a scheduler's address, to count and merge on a cluster.
         reading: The fields of `strudel.Reading`.
     """
     concepts = None if concepts is None else read_words(concepts)
@@ -155,25 +179,96 @@ def build(
         preset, grammar=grammar, concepts=concepts, window=window, threshold=threshold, lists=lists, stop=stop
     )
     read_entries(settings)
-    resources, inputs = Resources.of(threads), find_inputs(corpus, Reading(**reading))
+    resources, inputs = Resources.of(threads, memory), find_inputs(corpus, Reading(**reading))
     if settings.concepts is not None and len(settings.concepts) < SHORT_LIST:
         note(f"scores compare the listed concepts with each other, and {len(settings.concepts)} are few for that")
-    temporary = None if output is not None else Path(tempfile.mkdtemp(prefix="strudel-"))
-    target = Path(output) if output is not None else Path(temporary or "", "model.strudel")
-    overwritten = any(
-        isinstance(each.source, Path) and target.exists() and target.samefile(each.source) for each in inputs
-    )
-    require(not overwritten, f"{target} is one of the inputs; name another file for the model")
-    with replacing(target) as draft:
-        write_model(draft, count(inputs, settings, resources, draft.parent), settings, resources)
-    model = Model(target)
-    if temporary:
-        weakref.finalize(model, shutil.rmtree, temporary, ignore_errors=True)
+    model = _made(output, lambda target: make_model(target, settings, resources, inputs, client=client))
     if concepts is not None and settings.concepts is None:
         note_missing([word for word, found in model.find(concepts).items() if not found], "never occur in the corpus")
     return model
 
 
+@fork_safe
+def merge(
+    models: Iterable[Model | PathLike] | Model | PathLike,
+    output: PathLike | None = None,
+    *,
+    threshold: float | None = None,
+    threads: int | None = None,
+    memory: Memory = None,
+    allow_repeats: bool = False,
+) -> Model:
+    """The model of all the corpora of some models, from their counts.
+
+    Their grammars and settings must agree. A `threshold` replaces theirs, which also scores a single model again.
+    An input that is in two of them is refused, unless `allow_repeats`. The other options are as for `build`.
+    """
+    opened = [_opened(each) for each in ([models] if isinstance(models, Model | str | os.PathLike) else models)]
+    settings, resources = common_settings(opened, threshold), Resources.of(threads, memory)
+    return _made(output, lambda to: make_model(to, settings, resources, None, opened, allow_repeats=allow_repeats))
+
+
+@fork_safe
+def add(
+    model: Model | PathLike,
+    corpus: CorpusLike,
+    output: PathLike | None = None,
+    *,
+    threshold: float | None = None,
+    threads: int | None = None,
+    memory: Memory = None,
+    allow_repeats: bool = False,
+    **reading: Any,
+) -> Model:
+    """A model with new text added, which is counted with its settings. Options are as for `merge` and `build`."""
+    opened = [_opened(model)]
+    settings, resources = common_settings(opened, threshold), Resources.of(threads, memory)
+    inputs = find_inputs(corpus, Reading(**reading))
+    return _made(output, lambda to: make_model(to, settings, resources, inputs, opened, allow_repeats=allow_repeats))
+
+
+def _opened(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else Model(model)
+
+
+def _made(output: PathLike | None, write: Callable[[PathLike], object]) -> Model:
+    """The model that `write` makes. With no `output`, its file lasts as long as it does."""
+    if output is not None:
+        write(output)
+        return Model(output)
+    folder, owner = tempfile.mkdtemp(prefix="strudel-"), os.getpid()
+
+    def delete() -> None:
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    try:
+        model = _made(Path(folder, "model.strudel"), write)
+    except BaseException:
+        delete()
+        raise
+    weakref.finalize(model, delete)
+    model._temporary = True
+    return model
+
+
+def _reopen(path: PathLike, fingerprint: str) -> Model:
+    model = Model(path)
+    if model.manifest["fingerprint"] != fingerprint:
+        raise ModelError(f"{model.archive.name} has been replaced since it was opened; load it again")
+    return model
+
+
+def _unpack(members: dict[str, bytes]) -> Model:
+    def write(path: PathLike) -> None:
+        with Archive(path, "w") as archive:
+            for name, content in members.items():
+                archive.write(name, content)
+
+    return _made(None, write)
+
+
+@fork_safe
 def tuples(
     corpus: CorpusLike,
     *,
@@ -191,6 +286,7 @@ def tuples(
     return list_tuples(find_inputs(corpus, Reading(**reading)), settings, Resources.of(threads))
 
 
+@fork_safe
 def explain(
     text: str,
     *,

@@ -31,6 +31,10 @@ class DiskError(StrudelError, OSError):
     """A result or a working file cannot be written."""
 
 
+class ClusterError(StrudelError):
+    """A scheduler or its workers cannot be reached, or cannot do the work."""
+
+
 class StrudelWarning(UserWarning):
     """Something that the user should know, though the work goes on."""
 

@@ -1,16 +1,31 @@
 """How much of the machine a job may use."""
 
+import math
 import os
+import re
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self, TypeVar
 
-from strudel.errors import require
+from strudel.errors import OptionError, note, require
 
 T = TypeVar("T")
 R = TypeVar("R")
+Memory = int | str | None
+"""Bytes, or a size such as `512M` or `1.5G`."""
+
+MB = 1 << 20
+SMALLEST = 256 * MB
+FIXED = 160 * MB
+"""What Python and the libraries take before any work."""
+THREAD = 48 * MB
+"""The least that a thread can work in."""
+GROUPS, OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 @dataclass(frozen=True)
@@ -28,12 +43,34 @@ class Resources:
     """Bytes of sorted counts that are held in memory, over all threads."""
     part: int = 1 << 19
     """Tuples that a thread merges and scores at a time."""
+    memory: int = 1 << 40
+    """The budget that the sizes are derived from."""
+    checkpoint: float = 30
+    """The most seconds of counting that a killed build loses."""
 
     @classmethod
-    def of(cls, threads: int | None = None) -> Self:
+    def of(cls, threads: int | None = None, memory: Memory = None) -> Self:
+        """By default all cores and half the memory of the machine, or of the container or cluster job."""
         require(threads is None or 1 <= threads <= 1024, f"threads is {threads}, and must be from 1 to 1024")
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return cls(threads or cores or 1)
+        budget = max(machine_memory() // 2, SMALLEST) if memory is None else parse_memory(memory)
+        fed = min(threads or machine_cores(), (budget - FIXED) // THREAD)
+        if threads and fed < threads:
+            note(f"{budget // MB:,}M of memory feeds {fed} threads, not {threads}; raise --memory for more")
+        return cls.within(budget, budget - FIXED, fed)
+
+    @classmethod
+    def within(cls, memory: int, room: int, threads: int) -> Self:
+        """Share `room` bytes among threads. The defaults are the largest sizes, past which nothing gets faster."""
+        each = room // threads
+        return cls(
+            threads,
+            lexicon=min(each * 30 // 100, 256 * MB),
+            # A tuple takes 32 bytes, and twice that while it is sorted.
+            buffer=min(each * 20 // 100 // 64, cls.buffer),
+            runs=min(room * 35 // 100, max(cls.runs, threads * 256 * MB)),
+            part=min(each // 800, cls.part),
+            memory=memory,
+        )
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Work on the items side by side and give the results in order, with only a few in memory at once."""
@@ -48,3 +85,55 @@ class Resources:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def patiently(work: Callable[[], R]) -> R:
+    """Make one long call into the core on another thread, so that Ctrl-C need not wait for it."""
+    result: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            result.set_exception(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.1)
+    return result.result()
+
+
+def parse_memory(memory: int | str) -> int:
+    """The bytes in a budget. Its units are powers of 1,024, as in Slurm and Docker."""
+    parts = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?)?b?\s*", str(memory), re.IGNORECASE)
+    if not parts or not math.isfinite(size := float(parts[1]) * 1024 ** " kmgt".index((parts[2] or " ").lower())):
+        raise OptionError(f"the memory budget is {memory!r}, and must be a size such as 512M or 4G")
+    given = memory if parts[2] else f"{memory} bytes"
+    require(size >= SMALLEST, f"a memory budget of {given} is too small; give at least {SMALLEST // MB}M")
+    return int(size)
+
+
+def machine_memory() -> int:
+    import psutil
+
+    limits = _limits("", "memory.max") + _limits("memory", "memory.limit_in_bytes")
+    return min([int(psutil.virtual_memory().total), *(int(limit) for limit in limits if limit.isdigit())])
+
+
+def machine_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quotas = [each.split() for each in _limits("", "cpu.max")]
+    return min([cores or 1, *(math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdigit())])
+
+
+def _limits(controller: str, name: str) -> list[str]:
+    """A limit of this process's control group and of those above it. Version 2 has the controller ""."""
+    limits = []
+    with suppress(OSError):
+        for _, controllers, group in (line.split(":", 2) for line in OWN_GROUPS.read_text().splitlines()):
+            own = Path(group.lstrip("/"))
+            for folder in [own, *own.parents] if controller in controllers.split(",") else []:
+                with suppress(OSError):
+                    limits.append((GROUPS / controller / folder / name).read_text().strip())
+    return limits

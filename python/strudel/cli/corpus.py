@@ -14,20 +14,64 @@ from strudel.cli.app import app, say, show
 from strudel.count.settings import preset_text
 from strudel.show.tables import ROWS, flat
 
+Target = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The file or URL to write.")]
+Threshold = Annotated[float | None, Option(help="The log-likelihood ratio that a pair must pass.")]
+Repeats = Annotated[bool, Option("--allow-repeats", help="Count an input again that has been counted already.")]
+
+
+def machine(
+    threads: opt.Threads = None,
+    memory: Annotated[
+        str | None, Option(metavar="SIZE", help="Such as 2G. Past it, counts go to disk. By default, half of all.")
+    ] = None,
+) -> dict[str, Any]:
+    """How much of the machine to use."""
+    return {"threads": threads, "memory": memory}
+
 
 @app.command()
-@opt.taking(opt.rules, opt.reading)
+@opt.taking(opt.rules, opt.reading, machine)
 def build(
     corpus: opt.Corpus,
-    output: opt.Output,
-    threshold: Annotated[float | None, Option(help="The log-likelihood ratio that a pair must pass.")] = None,
-    threads: opt.Threads = None,
+    output: Target,
+    threshold: Threshold = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Count and merge on this Dask cluster.")] = None,
     **options: Any,
 ) -> None:
-    """Read a corpus and write its model."""
+    """Read a corpus and write its model. A build that was stopped goes on when it is run again."""
     start = time.monotonic()
-    model = strudel.build(corpus, output, threshold=threshold, threads=threads, **options)
+    summarize(strudel.build(corpus, output, threshold=threshold, client=scheduler, **options), time.monotonic() - start)
+
+
+@app.command()
+@opt.taking(machine)
+def merge(
+    models: Annotated[list[str], Argument(metavar="MODEL...")],
+    output: Target,
+    threshold: Threshold = None,
+    allow_repeats: Repeats = False,
+    **options: Any,
+) -> None:
+    """Add up models into the model of all their corpora, or score one again with another threshold."""
+    start = time.monotonic()
+    model = strudel.merge(models, output, threshold=threshold, allow_repeats=allow_repeats, **options)
     summarize(model, time.monotonic() - start)
+
+
+@app.command()
+@opt.taking(opt.reading, machine)
+def add(
+    model: Annotated[str, Argument(help="Its grammar and settings are used for the new text.")],
+    corpus: opt.Corpus,
+    output: Target,
+    threshold: Threshold = None,
+    allow_repeats: Repeats = False,
+    **options: Any,
+) -> None:
+    """Add new text to a model, without reading its corpus again."""
+    start = time.monotonic()
+    larger = strudel.add(model, corpus, output, threshold=threshold, allow_repeats=allow_repeats, **options)
+    summarize(larger, time.monotonic() - start)
 
 
 def summarize(model: strudel.Model, seconds: float) -> None:
@@ -43,7 +87,7 @@ def summarize(model: strudel.Model, seconds: float) -> None:
         f"{totals['tokens']:,} tokens gave {totals['tuples']:,} distinct tuples, "
         f"and {totals['properties']:,} properties of {totals['concepts']:,} concepts."
     )
-    say(f"Wrote {model.archive.path} ({model.archive.path.stat().st_size / 1e6:,.1f} MB) in {seconds:.1f} s.")
+    say(f"Wrote {model.archive.name} ({model.archive.size / 1e6:,.1f} MB) in {seconds:.1f} s.")
 
 
 @app.command()

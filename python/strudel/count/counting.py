@@ -1,22 +1,34 @@
 """Counts a corpus into sorted runs, and merges them."""
 
+import math
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count as numbers
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from strudel import _core
+from strudel.count.journal import Journal
+from strudel.count.runs import spill, stored_runs
 from strudel.count.settings import Settings
 from strudel.errors import InputError, note
 from strudel.progress import Bar
 from strudel.read.inputs import Input
 from strudel.read.wordlists import spellings
 from strudel.resources import Resources
+
+if TYPE_CHECKING:
+    from strudel.model.tables import Tables
+
+Share = tuple[int, int, int]
+"""An input's number in the whole job, the first of its blocks to count, and the step to the next."""
+Span = tuple[int, int]
+"""A range of concepts."""
 
 
 @dataclass
@@ -25,10 +37,14 @@ class Counted:
 
     runs: list[_core.Run]
     inputs: list[dict[str, Any]]
-    """For each input its name, size, format, tokens, sentences, bad lines and unmapped tags."""
+    """For each input its name, size, format, tokens, sentences, bad lines, unmapped tags and checksum."""
     spools: list[Path] = field(default_factory=list)
     """Files of sentences, from which examples are chosen."""
     patterns: pl.DataFrame | None = None
+    models: "list[tuple[Tables, int]]" = field(default_factory=list)
+    """The saved models whose counts are among the runs, each with the place of its first input in `inputs`."""
+    elsewhere: Callable[[Callable[[_core.Merge, Span], Any], list[Span]], Iterator[Any]] | None = None
+    """Has other machines work on spans of their own merge of the runs, and gives the results in order."""
 
 
 @contextmanager
@@ -49,27 +65,74 @@ def count(
     *,
     sentences: bool = False,
     patterns: bool = False,
+    journal: Journal | None = None,
+    first: int = 0,
+    shares: list[Share] | None = None,
 ) -> Counted:
-    """Read the inputs once. Counts that outgrow memory go to `folder`, as do the `sentences`, if they are wanted."""
-    threads = resources.threads
-    memory = resources.runs // threads
+    """Read the inputs once. Counts that outgrow memory go to `folder`, as do the `sentences`, if they are wanted.
+
+    With a `journal`, the work starts where that ends, and is saved now and then. Spools number the inputs from
+    `first`. With `shares`, only those blocks of the inputs are counted.
+    """
+    journal = journal or Journal(folder, inputs)
+    todo = [number for number in range(len(inputs)) if journal.records[number].get("checksum") is None]
+    before = list(journal.records)
+    threads, memory = resources.threads, resources.runs // resources.threads
     counter = _core.Counter(settings.compile(), threads, buffer=resources.buffer, memory=memory, patterns=patterns)
-    counted = Counted([], [])
-    with reading("Counting", inputs, resources) as (corpus, progress):
-        for turn in numbers():
-            spools = [folder / f"sentences-{turn}-{thread}" for thread in range(threads) if sentences]
-            counted.spools += spools
-            if counter.run(corpus, progress, spools):
-                break
-            _core.Merge(counter.take_runs()).write(folder / f"run-{turn}", resources.part, threads)
-            counted.runs.append(_core.Run.open(folder / f"run-{turn}"))
-    counted.runs += counter.take_runs()
-    counted.inputs = [{"name": a.name, "bytes": a.size, **b} for a, b in zip(inputs, corpus.notes(), strict=True)]
-    if not any(each["tokens"] for each in counted.inputs):
-        raise InputError(f"{inputs[0].name if len(inputs) == 1 else 'the corpus'} is empty; name files that hold text")
+    with reading("Counting", [inputs[number] for number in todo], resources) as (corpus, show):
+        corpus.share(shares or [(first + number, journal.records[number]["blocks"], 1) for number in todo])
+        finished = False
+        while not finished:
+            turn = len(journal.runs)
+            # Short builds are saved early too, and long ones do not pay for that.
+            due = time.monotonic() + resources.checkpoint * min(turn + 1, 3) / 3 if journal.lasting else math.inf
+            spools = [journal.folder / f"sentences-{turn}-{thread}" for thread in range(threads) if sentences]
+            finished = counter.run(corpus, partial(_tick, show, due), spools)
+            records, runs = list(before), counter.take_runs()
+            for number, notes, position in zip(todo, corpus.notes(), corpus.positions(), strict=True):
+                blocks = max(position["blocks"], before[number]["blocks"])
+                checksum = None if position["checksum"] is None else f"{position['checksum']:016x}"
+                records[number] = add_notes(before[number], notes) | {"blocks": blocks, "checksum": checksum}
+            # Once the counts have outgrown memory, the merge needs the room that the last of them take.
+            if journal.runs or not finished:
+                spill(runs, journal.folder / f"run-{turn}", resources)
+                journal.add(journal.folder / f"run-{turn}", spools, records)
+                runs, spools = [], []
+    texts = counter.patterns()
+    del counter, corpus
+    counted = Counted(runs + stored_runs(journal.runs, folder, resources), [], journal.spools + spools)
+    counted.inputs = [
+        {"name": each.name, "bytes": each.size} | {name: value for name, value in record.items() if name != "blocks"}
+        for each, record in zip(inputs, records, strict=True)
+    ]
+    if shares is None:
+        require_text(counted.inputs)
     if patterns:
-        counted.patterns = pl.DataFrame(counter.patterns(), schema_overrides={"text": pl.String}).unique("pattern")
+        counted.patterns = pl.DataFrame(texts, schema_overrides={"text": pl.String}).unique("pattern")
     return counted
+
+
+def _tick(show: Callable[..., None], due: float, *so_far: int) -> bool:
+    show(*so_far)
+    return time.monotonic() >= due
+
+
+def add_notes(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    """The notes on two parts of one input as the notes on both. Numbers add up."""
+    both = dict(first)
+    for name, value in second.items():
+        if isinstance(value, dict):
+            both[name] = dict(sorted(add_notes(first.get(name, {}), value).items()))
+        else:
+            both[name] = first.get(name, 0) + value if type(value) is int else first.get(name) or value
+    return both
+
+
+def require_text(inputs: list[dict[str, Any]]) -> None:
+    if not any(each["tokens"] for each in inputs):
+        raise InputError(
+            f"{inputs[0]['name'] if len(inputs) == 1 else 'the corpus'} is empty; name files that hold text"
+        )
 
 
 def choose_concepts(words: pl.DataFrame, settings: Settings) -> pl.Series:

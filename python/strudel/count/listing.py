@@ -7,6 +7,7 @@ import polars as pl
 
 from strudel import _core
 from strudel.count.counting import choose_concepts, count, reading
+from strudel.count.runs import words_of
 from strudel.count.settings import Settings
 from strudel.read.inputs import Input
 from strudel.resources import Resources
@@ -19,7 +20,7 @@ def list_tuples(inputs: list[Input], settings: Settings, resources: Resources) -
         merge = _core.Merge(counted.runs)
         rows = pl.concat(resources.map(lambda span: pl.DataFrame(merge.part(*span)[0]), merge.plan(resources.part)))
     assert counted.patterns is not None
-    words, types = pl.DataFrame(merge.words()), pl.Series(merge.types())
+    words, types = words_of(merge), pl.Series(merge.types())
     rows = rows.filter(choose_concepts(words, settings).gather(rows["concept"]))
     key = ["concept", "property", "type", "pattern"]
     if "modifiers" in settings.file:

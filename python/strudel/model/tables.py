@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
@@ -29,7 +28,7 @@ class Tables:
     """A model file, read as far as each question needs."""
 
     def __init__(self, path: PathLike) -> None:
-        self.archive = Archive(Path(path).expanduser())
+        self.archive = Archive(path)
         self.manifest = self.archive.manifest()
         try:
             self.settings = Settings(grammar=self.archive.read("grammar.toml").decode(), **self.manifest["settings"])

@@ -3,15 +3,17 @@
 import hashlib
 import json
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from strudel import _core
-from strudel.count.counting import Counted, choose_concepts
+from strudel.count.counting import Counted, Span, choose_concepts
+from strudel.count.runs import merged, words_of
 from strudel.count.settings import Settings
-from strudel.model.archive import Archive, part_name
+from strudel.model.archive import Archive, parquet, part_name
 from strudel.progress import track
 from strudel.resources import Resources
 from strudel.score.scoring import Counts, score
@@ -24,7 +26,7 @@ QUERY_ROWS = 8192
 def write_model(path: Path, counted: Counted, settings: Settings, resources: Resources) -> None:
     """Merge the runs into the model's counts, then score them from there."""
     with Archive(path, "w") as archive:
-        totals = _write_counts(archive, counted.runs, resources)
+        totals = _write_counts(archive, counted, resources)
         words, parts = archive.table("words"), archive.parts("counts")
         words = words.with_columns(concept=choose_concepts(words, settings))
         types = type_table(archive.table("types")["type"].to_list(), settings)
@@ -45,20 +47,32 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
         archive.put_manifest(manifest)
 
 
-def _write_counts(archive: Archive, runs: list[_core.Run], resources: Resources) -> dict[str, Any]:
-    merge = _core.Merge(runs)
-    plan, words, types = merge.plan(resources.part), pl.DataFrame(merge.words()), merge.types()
-
-    def write(part: int) -> tuple[int, int, int]:
-        columns, digest = merge.part(*plan[part])
-        archive.put(part_name("counts", part), pl.DataFrame(columns).select(sorted(columns)))
-        return digest, len(columns["count"]), int(columns["count"].sum())
-
-    digests, rows, occurrences = zip(*track("Merging", resources.map(write, range(len(plan))), len(plan)), strict=True)
+def _write_counts(archive: Archive, counted: Counted, resources: Resources) -> dict[str, Any]:
+    merge = merged(counted.runs)
+    plan = merge.plan(resources.part)
+    parts = (
+        counted.elsewhere(_count_part, plan) if counted.elsewhere else resources.map(partial(_count_part, merge), plan)
+    )
+    sums = []
+    for number, (content, *numbers) in enumerate(track("Merging", parts, len(plan))):
+        archive.write(part_name("counts", number) + ".parquet", content)
+        sums.append(numbers)
+    digest, rows, occurrences = map(sum, zip(*sums, strict=True))
+    words, types = words_of(merge), merge.types()
+    del merge, parts
     archive.put("words", words)
     archive.put("types", pl.DataFrame({"type": types}))
-    vocabulary = hashlib.sha256("\n".join([words.write_csv(), *types]).encode()).hexdigest()
-    return {"digest": [sum(digests) % 2**64, vocabulary], "tuples": sum(rows), "occurrences": sum(occurrences)}
+    vocabulary = hashlib.sha256("\n".join(types).encode())
+    for some in words.iter_slices(1 << 18):
+        vocabulary.update(some.write_csv(include_header=False).encode())
+    return {"digest": [digest % 2**64, vocabulary.hexdigest()], "tuples": rows, "occurrences": occurrences}
+
+
+def _count_part(merge: _core.Merge, span: Span) -> tuple[bytes, int, int, int]:
+    """A part of the counts as Parquet, with its digest, rows and occurrences."""
+    columns, digest = merge.part(*span)
+    content = parquet(pl.DataFrame(columns).select(sorted(columns)))
+    return content, digest, len(columns["count"]), int(columns["count"].sum())
 
 
 def _write_scores(archive: Archive, counts: Counts, settings: Settings, resources: Resources) -> pl.DataFrame:

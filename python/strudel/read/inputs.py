@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from strudel.errors import InputError
-from strudel.files import PathLike
+from strudel.files import PathLike, locate
+from strudel.urls import find_remote, shown
 
 CorpusLike = PathLike | Iterable[Any]
 
@@ -39,8 +40,10 @@ def find_inputs(corpus: CorpusLike, reading: Reading) -> list[Input]:
     """The inputs for a path or a list of paths. A folder stands for its files, and - for standard input."""
     inputs = []
     for name in [corpus] if isinstance(corpus, str | os.PathLike) else corpus:
-        path = Path(name)
-        if name == "-":
+        path = locate(name)
+        if isinstance(path, str):
+            inputs += [Input(shown(each.url), cast(IO[bytes], each), reading, each.size) for each in find_remote(path)]
+        elif name == "-":
             inputs.append(Input("<stdin>", sys.stdin.buffer, reading))
         elif not path.exists():
             raise InputError(f"{name}: no such file or folder; check the path")

@@ -18,7 +18,9 @@ def export(model: Tables, path: PathLike, concepts: ConceptsLike, top: int | Non
     ending = Path(path).suffix.lower()
     require(layout in LAYOUTS, f"there is no layout {layout}; choose from {', '.join(LAYOUTS)}")
     require(layout == "authors" or ending in ENDINGS, f"{path}: the name must end in one of {', '.join(ENDINGS)}")
-    require(Path(path).resolve() != model.archive.path.resolve(), f"{path} is the model itself; name another file")
+    require(
+        Path(path).resolve() != Path(model.archive.path).resolve(), f"{path} is the model itself; name another file"
+    )
     rows = model.best(concepts, top)
     with replacing(path) as draft:
         if layout == "authors":

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use strudel_core::read::{Input, Options, Source};
-use strudel_core::stream::{self, Consumer, Control, Sizes};
+use strudel_core::stream::{self, Consumer, Control, Share, Sizes};
 
 use crate::errors::raise;
 
@@ -84,6 +84,14 @@ impl Corpus {
 
     fn notes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         Ok(pythonize::pythonize(py, &self.corpus.notes())?)
+    }
+
+    fn share(&mut self, shares: Vec<(usize, u64, u64)>) {
+        self.corpus.share(shares.into_iter().map(|(input, first, step)| Share { input, first, step }));
+    }
+
+    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize::pythonize(py, &self.corpus.positions())?)
     }
 }
 

@@ -1,13 +1,15 @@
 //! Counting, merging, and the choice of examples.
 
 use std::collections::HashMap;
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use strudel_core::count::{self, Counting, Row, TypeTraits, Wanted};
+use pyo3::pybacked::PyBackedStr;
+use strudel_core::count::{self, Counting, Row, Store, TypeTraits, Wanted, Writer};
 use strudel_core::matching::SEPARATOR;
 use strudel_core::strings::Strings;
 
@@ -62,6 +64,25 @@ impl Counter {
     }
 }
 
+/// A run that Python reads for us, through `read(start, end)`.
+struct Remote {
+    size: u64,
+    read: Py<PyAny>,
+}
+
+impl Store for Remote {
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.size)
+    }
+
+    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        Python::attach(|py| {
+            let read = self.read.call1(py, (offset, offset + bytes.len() as u64))?;
+            read.extract::<&[u8]>(py).map_err(PyErr::from)?.read_exact(bytes)
+        })
+    }
+}
+
 /// A merge takes the run out.
 #[pyclass(module = "strudel._core")]
 pub struct Run(Option<count::Run>);
@@ -71,6 +92,55 @@ impl Run {
     #[staticmethod]
     fn open(path: PathBuf) -> Self {
         Self(Some(count::Run::open(path)))
+    }
+
+    #[staticmethod]
+    fn remote(name: PathBuf, size: u64, read: Py<PyAny>) -> Self {
+        Self(Some(count::Run::in_store(name, Remote { size, read })))
+    }
+
+    fn index_size(&self) -> PyResult<u64> {
+        self.0.as_ref().map_or(Ok(0), count::Run::index_size).map_err(raise)
+    }
+
+    /// Writes a model's counts as a run. Words and types come a line each, and each part as columns and patterns.
+    #[staticmethod]
+    fn write(
+        py: Python,
+        path: PathBuf,
+        vocabulary: (PyBackedStr, PyReadonlyArray1<u64>, PyBackedStr),
+        parts: Bound<PyAny>,
+    ) -> PyResult<()> {
+        let (words, frequencies, types) = vocabulary;
+        let [words, types] = [words, types].map(|text| text.split('\n').collect::<Strings>());
+        let frequencies = frequencies.as_slice()?.to_vec();
+        let sorted = |strings: &Strings| strings.iter().is_sorted_by(|a, b| a < b);
+        if !(sorted(&words) && sorted(&types) && frequencies.len() == words.len()) {
+            return Err(PyValueError::new_err("its words are out of order"));
+        }
+        let mut writer = Writer::create(&path, count::Vocabulary { words, frequencies, types }).map_err(raise)?;
+        for part in parts.try_iter()? {
+            let (numbers, patterns): (Columns, PyReadonlyArray1<u64>) = part?.extract()?;
+            let names = ["concept", "property", "type", "concept_modifier", "property_modifier", "count"];
+            let [concept, property, kind, concept_modifier, property_modifier, count] =
+                checked(&numbers, names.map(|name| (name, usize::MAX)))?;
+            let row = |(i, &pattern): (usize, &u64)| Row {
+                pattern,
+                kind: kind[i],
+                property: property[i],
+                property_modifier: property_modifier[i],
+                concept_modifier: concept_modifier[i],
+                concept: concept[i],
+                count: count[i],
+            };
+            let patterns = patterns.as_slice()?;
+            let added = py.detach(|| {
+                let rows: Vec<_> = (0..concept.len()).zip(patterns).map(row).collect();
+                writer.accepts(&rows).then(|| writer.add(&rows))
+            });
+            added.ok_or_else(|| PyValueError::new_err("its counts do not fit its words"))?.map_err(raise)?;
+        }
+        py.detach(|| writer.finish()).map_err(raise)
     }
 }
 
@@ -86,12 +156,18 @@ impl Merge {
         Ok(Self(py.detach(|| count::Merge::new(runs)).map_err(raise)?))
     }
 
-    fn words<'py>(&self, py: Python<'py>) -> Table<'py> {
+    /// How many words there are.
+    fn __len__(&self) -> usize {
+        self.0.vocabulary.words.len()
+    }
+
+    fn words<'py>(&self, py: Python<'py>, start: usize, end: usize) -> Table<'py> {
         let vocabulary = &self.0.vocabulary;
+        let range = start.min(self.__len__())..end.max(start).min(self.__len__());
         let words: Vec<_> =
-            vocabulary.words.iter().map(|word| word.rsplit_once(SEPARATOR).unwrap_or_default()).collect();
+            range.clone().map(|word| vocabulary.words.get(word).rsplit_once(SEPARATOR).unwrap_or_default()).collect();
         let table = columns!(py, words, "word": list |word| word.0, "pos": list |word| word.1)?;
-        table.set_item("frequency", array(py, vocabulary.frequencies.clone()))?;
+        table.set_item("frequency", array(py, vocabulary.frequencies[range].to_vec()))?;
         Ok(table)
     }
 
@@ -129,7 +205,7 @@ impl Merge {
     }
 
     fn write(&self, py: Python, path: PathBuf, rows: u64, threads: usize) -> PyResult<()> {
-        py.detach(|| self.0.write(&path, rows, threads)).map_err(raise)
+        py.detach(|| self.0.write(&path, rows, threads, || Python::attach(|py| py.check_signals()))).map_err(raise)?
     }
 }
 

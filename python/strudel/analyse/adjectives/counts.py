@@ -11,6 +11,7 @@ import polars as pl
 from strudel import _core
 from strudel.count.counting import count
 from strudel.count.listing import is_negated
+from strudel.count.runs import words_of
 from strudel.count.settings import DATA, Settings
 from strudel.errors import InputError, note
 from strudel.files import PathLike
@@ -44,7 +45,7 @@ class AdjectiveCounts:
                 return pl.DataFrame(merge.part(*span)[0]).group_by(key).agg(pl.col("count").sum())
 
             rows = pl.concat(resources.map(add_up, merge.plan(resources.part)))
-            words, links = pl.DataFrame(merge.words())["word"], pl.Series(merge.types()).str.extract(r"^([^+]*)")
+            words, links = words_of(merge)["word"], pl.Series(merge.types()).str.extract(r"^([^+]*)")
         adjective, link, word = (
             words.gather(rows["concept"]),
             links.gather(rows["type"]),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::run::{Row, Run, Vocabulary, add_up};
+use super::run::{Row, Run, Vocabulary, Writer, add_up};
 use crate::Result;
 use crate::strings::Interner;
 
@@ -33,8 +33,7 @@ impl Merge {
             let types = index.vocabulary.types.iter().map(|kind| types.intern(kind)).collect();
             members.push(Member { run, words: own, types, ends: index.ends });
         }
-        let ((words, ranks), (types, type_ranks)) =
-            (words.strings().sorted(|_| true), types.strings().sorted(|_| true));
+        let [(words, ranks), (types, type_ranks)] = [words, types].map(|met| met.strings().sorted(|_| true));
         let mut frequencies = vec![0; counted.len()];
         ranks.iter().zip(counted).for_each(|(&rank, count)| frequencies[rank as usize] = count);
         for member in &mut members {
@@ -96,11 +95,24 @@ impl Merge {
         Ok(merged)
     }
 
-    /// Writes the sum as one run, with parts of `rows` rows merged side by side.
-    pub fn write(&self, path: &Path, rows: u64, threads: usize) -> Result<()> {
-        let plan = self.plan(rows);
-        let parts =
-            plan.chunks(threads).flat_map(|ranges| crate::threads::each(ranges, |range| self.part(range.clone())));
-        Run::write(path, self.vocabulary.clone(), parts)
+    /// Writes the sum as one run, with parts of `rows` rows merged side by side. An error from `go_on`, which is
+    /// called now and then, ends the work.
+    pub fn write<E>(
+        &self,
+        path: &Path,
+        rows: u64,
+        threads: usize,
+        mut go_on: impl FnMut() -> Result<(), E>,
+    ) -> Result<Result<(), E>> {
+        let mut writer = Writer::create(path, self.vocabulary.clone())?;
+        for ranges in self.plan(rows).chunks(threads) {
+            if let Err(stop) = go_on() {
+                return Ok(Err(stop));
+            }
+            for part in crate::threads::each(ranges, |range| self.part(range.clone())) {
+                writer.add(&part?)?;
+            }
+        }
+        writer.finish().map(Ok)
     }
 }

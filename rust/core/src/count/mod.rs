@@ -13,4 +13,4 @@ pub use counter::{Counter, Counting};
 pub use examples::{Chooser, Example, TypeTraits, Wanted};
 pub use listing::{Listed, Lister, Selection};
 pub use merge::Merge;
-pub use run::{Row, Run, Vocabulary};
+pub use run::{Row, Run, Store, Vocabulary, Writer};

@@ -102,12 +102,31 @@ impl Index {
     }
 }
 
+/// Where a run is kept: a file, or anything else that can be read in pieces.
+pub trait Store: Send + Sync {
+    fn size(&self) -> io::Result<u64>;
+    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()>;
+}
+
+/// A file is opened for each read, so that a merge of thousands needs few descriptors.
+impl Store for PathBuf {
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.metadata()?.len())
+    }
+
+    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        let mut file = File::open(self)?;
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(bytes)
+    }
+}
+
 pub struct Run(Stored);
 
 enum Stored {
     Memory(Option<Index>, Vec<Row>),
-    /// The rows, the index, and the number of rows. It is a working file, in this machine's byte order.
-    File(PathBuf),
+    /// Its name, and what a `Writer` wrote.
+    File(PathBuf, Box<dyn Store>),
 }
 
 impl Run {
@@ -150,9 +169,14 @@ impl Run {
         Ok(Self(Stored::Memory(Some(index), sorted)))
     }
 
-    /// The run that `Merge::write` left at `path`.
+    /// The run that a `Writer` left at `path`.
     pub fn open(path: PathBuf) -> Self {
-        Self(Stored::File(path))
+        Self::in_store(path.clone(), path)
+    }
+
+    /// The same, wherever it was taken since. Messages call it `name`.
+    pub fn in_store(name: PathBuf, store: impl Store + 'static) -> Self {
+        Self(Stored::File(name, Box::new(store)))
     }
 
     /// The memory that it takes.
@@ -161,52 +185,82 @@ impl Run {
         size_of_val(&rows[..]) + size_of_val(&ends[..]) + vocabulary.words.bytes() + 8 * vocabulary.words.len()
     }
 
+    /// The size of a stored run's index, which is about what a merge keeps of it in memory.
+    pub fn index_size(&self) -> Result<u64> {
+        let Stored::File(name, store) = &self.0 else { return Ok(0) };
+        index_place(&**store).map(|place| place.end - place.start).map_err(Error::disk(name))
+    }
+
     /// Gives up the index, which a merge needs once.
     pub(super) fn take_index(&mut self) -> Result<Index> {
-        let read = |path: &Path| {
-            let (mut file, mut rows, mut index) = (File::open(path)?, [0; 8], Vec::new());
-            file.seek(SeekFrom::End(-8))?;
-            file.read_exact(&mut rows)?;
-            file.seek(SeekFrom::Start(u64::from_le_bytes(rows).saturating_mul(size_of::<Row>() as u64)))?;
-            file.read_to_end(&mut index)?;
+        let read = |store: &dyn Store| {
+            let place = index_place(store)?;
+            let mut index = vec![0; (place.end - place.start) as usize];
+            store.read_at(place.start, &mut index)?;
             postcard::from_bytes(&index).map_err(io::Error::other)
         };
         match &mut self.0 {
             Stored::Memory(index, _) => Ok(index.take().expect("a merge owns its runs and asks once")),
-            Stored::File(path) => read(path).map_err(Error::disk(path)),
+            Stored::File(name, store) => read(&**store).map_err(Error::disk(name)),
         }
     }
 
     pub(super) fn rows(&self, range: Range<u64>) -> Result<Cow<'_, [Row]>> {
-        let read = |path: &Path| {
-            let (mut file, mut rows) = (File::open(path)?, bytemuck::zeroed_vec((range.end - range.start) as usize));
-            file.seek(SeekFrom::Start(range.start * size_of::<Row>() as u64))?;
-            file.read_exact(bytemuck::cast_slice_mut::<Row, u8>(&mut rows)).map(|()| rows.into())
-        };
         match &self.0 {
+            _ if range.is_empty() => Ok(Cow::default()),
             Stored::Memory(_, rows) => Ok(rows[range.start as usize..range.end as usize].into()),
-            Stored::File(path) => read(path).map_err(Error::disk(path)),
+            Stored::File(name, store) => {
+                let mut rows: Vec<Row> = bytemuck::zeroed_vec((range.end - range.start) as usize);
+                let read = store.read_at(range.start * size_of::<Row>() as u64, bytemuck::cast_slice_mut(&mut rows));
+                read.map(|()| rows.into()).map_err(Error::disk(name))
+            }
         }
     }
+}
 
-    /// Writes sorted parts, each of whole concepts, as a run.
-    pub(super) fn write(
-        path: &Path,
-        vocabulary: Vocabulary,
-        parts: impl Iterator<Item = Result<Vec<Row>>>,
-    ) -> Result<()> {
-        let mut file = File::create(path).map_err(Error::disk(path))?;
-        let mut index = Index { vocabulary, ends: Vec::new() };
-        for rows in parts {
-            let rows = rows?;
-            index.note(&rows);
-            file.write_all(bytemuck::cast_slice(&rows)).map_err(Error::disk(path))?;
-        }
-        let rows = index.ends.last().map_or(0, |&(_, end)| end);
-        let index = postcard::to_stdvec(&index).map_err(io::Error::other);
+fn index_place(store: &dyn Store) -> io::Result<Range<u64>> {
+    let (end, mut rows) = (store.size()?.saturating_sub(8), [0; 8]);
+    store.read_at(end, &mut rows)?;
+    Ok(u64::from_le_bytes(rows).saturating_mul(size_of::<Row>() as u64).min(end)..end)
+}
+
+/// Writes a run to a working file: the rows in this machine's byte order, the index, and the number of rows.
+pub struct Writer {
+    path: PathBuf,
+    file: File,
+    index: Index,
+}
+
+impl Writer {
+    pub fn create(path: &Path, vocabulary: Vocabulary) -> Result<Self> {
+        let file = File::create(path).map_err(Error::disk(path))?;
+        Ok(Self { path: path.to_owned(), file, index: Index { vocabulary, ends: Vec::new() } })
+    }
+
+    /// Whether rows from elsewhere can come next: they are in order, and use only numbers of the vocabulary.
+    pub fn accepts(&self, rows: &[Row]) -> bool {
+        let Vocabulary { words, types, .. } = &self.index.vocabulary;
+        let known = |row: &Row| {
+            let highest = row.concept.max(row.property).max(row.concept_modifier).max(row.property_modifier);
+            (highest as usize) < words.len() && (row.kind as usize) < types.len()
+        };
+        rows.iter().all(known)
+            && rows.is_sorted_by_key(|row| (row.concept, row.key()))
+            && rows.first().is_none_or(|first| self.index.ends.last().is_none_or(|last| last.0 < first.concept))
+    }
+
+    /// Adds the sorted rows of some whole concepts.
+    pub fn add(&mut self, rows: &[Row]) -> Result<()> {
+        self.index.note(rows);
+        self.file.write_all(bytemuck::cast_slice(rows)).map_err(Error::disk(&self.path))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        let rows = self.index.ends.last().map_or(0, |&(_, end)| end);
+        let index = postcard::to_stdvec(&self.index).map_err(io::Error::other);
         index
-            .and_then(|index| file.write_all(&index))
-            .and_then(|()| file.write_all(&rows.to_le_bytes()))
-            .map_err(Error::disk(path))
+            .and_then(|index| self.file.write_all(&index))
+            .and_then(|()| self.file.write_all(&rows.to_le_bytes()))
+            .map_err(Error::disk(&self.path))
     }
 }

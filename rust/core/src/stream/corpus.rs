@@ -3,8 +3,12 @@
 //! Each thread keeps to an input of its own while there are unopened ones, so that decompression runs side by side.
 //! After that, threads take turns at the inputs that remain.
 
+use std::hash::Hasher;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use twox_hash::XxHash3_64;
 
 use super::batch::{Batch, Decoder};
 use crate::Result;
@@ -49,9 +53,27 @@ impl Default for Sizes {
     }
 }
 
+/// Which blocks of an input are read: `first`, and every `step`th after it. A resumed run starts late, and machines
+/// that split an input take turns.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    /// The input's place among all the inputs of the job.
+    pub input: usize,
+    pub first: u64,
+    pub step: u64,
+}
+
+/// How far an input has been read. Between runs, every block of its share before this point has been consumed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Position {
+    pub blocks: u64,
+    /// Of the whole text, once the end is reached. Names, compression and block sizes do not change it.
+    pub checksum: Option<u64>,
+}
+
 enum State {
     Closed(Input),
-    Open(Blocks),
+    Open(Blocks, Box<XxHash3_64>),
     Done,
 }
 
@@ -59,6 +81,8 @@ struct Slot {
     state: Mutex<State>,
     done: AtomicBool,
     notes: Mutex<Notes>,
+    share: Share,
+    position: Mutex<Position>,
 }
 
 /// Inputs that are being read, once.
@@ -77,8 +101,20 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Corpus {
     pub fn new(inputs: Vec<Input>, sizes: Sizes) -> Self {
-        let slot = |input| Slot { state: State::Closed(input).into(), done: false.into(), notes: Mutex::default() };
-        Self { slots: inputs.into_iter().map(slot).collect(), unopened: 0.into(), sizes, decoders: Vec::new() }
+        let slot = |(index, input)| Slot {
+            state: State::Closed(input).into(),
+            done: false.into(),
+            notes: Mutex::default(),
+            share: Share { input: index, first: 0, step: 1 },
+            position: Position { blocks: 0, checksum: None }.into(),
+        };
+        let slots = inputs.into_iter().enumerate().map(slot).collect();
+        Self { slots, unopened: 0.into(), sizes, decoders: Vec::new() }
+    }
+
+    /// Reads only a share of each input.
+    pub fn share(&mut self, shares: impl IntoIterator<Item = Share>) {
+        self.slots.iter_mut().zip(shares).for_each(|(slot, share)| slot.share = share);
     }
 
     /// Feeds each consumer on a thread of its own until the end or a pause, and tells whether the end was reached.
@@ -100,6 +136,10 @@ impl Corpus {
         self.slots.iter().map(|slot| lock(&slot.notes).clone()).collect()
     }
 
+    pub fn positions(&self) -> Vec<Position> {
+        self.slots.iter().map(|slot| *lock(&slot.position)).collect()
+    }
+
     fn work(&self, consumer: &mut impl Consumer, decoder: &mut Decoder, control: &Control) -> Result<()> {
         let (mut input, mut memory) = (self.choose(), Vec::new());
         while let Some(index) = input.filter(|_| !control.pause.load(Relaxed)) {
@@ -107,6 +147,11 @@ impl Corpus {
                 input = self.choose();
                 continue;
             };
+            let Share { first, step, .. } = self.slots[index].share;
+            if !block.index.checked_sub(first).is_some_and(|since| since.is_multiple_of(step)) {
+                memory = block.text;
+                continue;
+            }
             if decoder.lexicon.bytes() > self.sizes.lexicon {
                 consumer.forget_tokens()?;
                 *decoder = Decoder::default();
@@ -133,19 +178,23 @@ impl Corpus {
         let slot = &self.slots[index];
         let mut state = lock(&slot.state);
         // Until a block is in hand the input counts as done, which is what an error leaves it as.
-        let mut blocks = match std::mem::replace(&mut *state, State::Done) {
+        let (mut blocks, mut checksum) = match std::mem::replace(&mut *state, State::Done) {
             State::Closed(input) => {
-                let blocks = Blocks::open(index, input, self.sizes.block, control.bytes.clone())?;
+                let blocks = Blocks::open(slot.share.input, input, self.sizes.block, control.bytes.clone())?;
                 lock(&slot.notes).format = blocks.origin.layout.to_string();
-                blocks
+                (blocks, Box::default())
             }
-            State::Open(blocks) => blocks,
+            State::Open(blocks, checksum) => (blocks, checksum),
             State::Done => return Ok(None),
         };
         let block = blocks.next(memory)?;
-        match block {
-            Some(_) => *state = State::Open(blocks),
-            None => slot.done.store(true, Relaxed),
+        if let Some(block) = &block {
+            checksum.write(&block.text[block.context..]);
+            lock(&slot.position).blocks += 1;
+            *state = State::Open(blocks, checksum);
+        } else {
+            lock(&slot.position).checksum = Some(checksum.finish());
+            slot.done.store(true, Relaxed);
         }
         Ok(block)
     }

@@ -5,4 +5,4 @@ mod corpus;
 mod tagging;
 
 pub use batch::{Batch, Sentence};
-pub use corpus::{Consumer, Control, Corpus, Sizes};
+pub use corpus::{Consumer, Control, Corpus, Position, Share, Sizes};

@@ -1,0 +1,64 @@
+"""Makes a model file from new text, saved models or both, on this machine or on a cluster."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from strudel.count.counting import Counted, count
+from strudel.count.journal import job_key, journalling
+from strudel.count.settings import Settings
+from strudel.errors import note, require
+from strudel.files import PathLike, locate, replacing
+from strudel.model.merging import model_counts, refuse_repeats, repeats
+from strudel.model.tables import Tables
+from strudel.model.writing import write_model
+from strudel.read.inputs import Input
+from strudel.resources import Resources
+
+if TYPE_CHECKING:
+    from strudel.workers import ClientLike
+
+
+def make_model(
+    target: PathLike,
+    settings: Settings,
+    resources: Resources,
+    inputs: list[Input] | None = None,
+    models: Sequence[Tables] = (),
+    *,
+    client: "ClientLike | None" = None,
+    allow_repeats: bool = False,
+) -> None:
+    """Count the `inputs`, add the counts of the `models`, score the sum, and only then replace `target`."""
+    place = locate(target)
+    if isinstance(place, Path) and place.exists():
+        files = [each.source for each in inputs or [] if isinstance(each.source, Path)]
+        require(not any(map(place.samefile, files)), f"{place} is one of the inputs; name another file for the model")
+    if not allow_repeats:
+        refuse_repeats(models, [])
+    sentences = False
+    first = sum(len(model.manifest["inputs"]) for model in models)
+    with replacing(target, patience=1) as draft, ExitStack() as stack:
+        folder, counted = draft.parent, Counted([], [])
+        if inputs is not None and client is not None:
+            from strudel.workers import counting_on
+
+            counted = stack.enter_context(counting_on(client, inputs, settings, resources, place, folder, sentences))
+        elif inputs is not None:
+            journal = stack.enter_context(journalling(folder, inputs, job_key(settings, resources, sentences, first)))
+            counted = count(inputs, settings, resources, folder, sentences=sentences, journal=journal, first=first)
+        if twins := list(repeats([("", [each]) for each in counted.inputs])):
+            more = f", and {len(twins) - 1:,} more inputs are repeats" if len(twins) > 1 else ""
+            note(f"{twins[0][1]} has the same text as {twins[0][0]}{more}; every copy is counted")
+        if models:
+            if not allow_repeats:
+                refuse_repeats(models, counted.inputs)
+            old = model_counts(models, folder, resources)
+            counted = Counted(old.runs + counted.runs, old.inputs + counted.inputs, counted.spools, models=old.models)
+        write_model(draft, counted, settings, resources)
+        for model in models:
+            # Windows replaces no file that is open.
+            if os.name == "nt" and isinstance(place, Path) and model.archive.path == place.absolute():
+                model.archive.close()
