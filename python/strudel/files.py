@@ -3,13 +3,19 @@
 import hashlib
 import os
 import shutil
+import stat
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from strudel.errors import DiskError, StrudelError
 from strudel.urls import failing, filesystem, is_url, shown
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 PathLike = str | os.PathLike[str]
 
@@ -85,20 +91,28 @@ def _publishing(draft: Path, target: Path | str) -> Iterator[Path]:
             system.rm(folder, recursive=True)
 
 
-@contextmanager
-def _working_in(folder: Path, target: str, patience: float) -> Iterator[None]:
+def _lock(folder: Path, target: str, patience: float) -> "BaseFileLock":
     from filelock import FileLock, Timeout
 
-    folder.mkdir(mode=0o700, exist_ok=True)
-    with suppress(FileNotFoundError):
-        # The folder gets emptied, and in a place such as /tmp anyone could have made it lead elsewhere.
-        if folder.is_symlink() or (_is_public(folder.parent) and folder.stat().st_uid != os.geteuid()):
-            raise DiskError(f"{folder} is in the way, and is not a folder of yours; remove it, or name another file")
-    lock = FileLock(folder / LOCK)
-    try:
-        lock.acquire(patience)
-    except Timeout:
-        raise DiskError(f"{target} is being written by another run; wait for it, or name another file") from None
+    deadline = time.monotonic() + patience
+    while time.monotonic() < deadline:
+        with suppress(FileExistsError):
+            folder.mkdir(mode=0o700)
+        # The folder may vanish at any moment, when another run is done with it.
+        with suppress(FileNotFoundError, FileExistsError, Timeout):
+            facts = folder.lstat()
+            # It gets emptied, and in a place such as /tmp anyone could have made it lead elsewhere.
+            if not stat.S_ISDIR(facts.st_mode) or (_is_public(folder.parent) and facts.st_uid != os.geteuid()):
+                raise DiskError(f"{folder} is in the way, and not a folder of yours; remove it, or name another file")
+            (lock := FileLock(folder / LOCK)).acquire(blocking=False)
+            return lock
+        time.sleep(0.02)
+    raise DiskError(f"{target} is being written by another run; wait for it, or name another file")
+
+
+@contextmanager
+def _working_in(folder: Path, target: str, patience: float) -> Iterator[None]:
+    lock = _lock(folder, target, patience)
     kept = {LOCK, KEPT}
     try:
         clear(folder, kept)
