@@ -96,7 +96,19 @@ class Vocabulary:
 @final
 class Chooser:
     def __new__(
-        cls, spools: Sequence[_Path], vocabulary: Vocabulary, wanted: _Numbers, types: _Numbers, each: int
+        cls, spools: Sequence[_Path], vocabulary: Vocabulary, wanted: _Numbers, sorts: list[int], each: int
     ) -> Self: ...
     def advance(self) -> bool: ...
     def examples(self, start: int, end: int) -> _Table: ...
+
+def predict(
+    trees: Sequence[Sequence[tuple[int, float, int, int]]], features: NDArray[np.float32]
+) -> NDArray[np.float32]: ...
+def neighbour_sums(
+    asked: tuple[NDArray[np.int64], NDArray[np.uint32]],
+    neighbours: NDArray[np.uint32],
+    weights: NDArray[np.float32],
+    known: tuple[NDArray[np.int64], NDArray[np.uint32]],
+    values: NDArray[np.uint8],
+    width: int,
+) -> NDArray[np.float32]: ...

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 import polars as pl
-from snowballstemmer import stemmer
+from Stemmer import Stemmer
 
 TOP = 10
 RARE = 0.02
@@ -23,7 +23,7 @@ Features = list[frozenset[str]]
 
 @cache
 def _stem(word: str) -> str:
-    return str(stemmer("english").stemWord(word))
+    return str(Stemmer("english").stemWord(word))
 
 
 def _words(text: str) -> list[str]:

@@ -16,12 +16,12 @@ from strudel.read.wordlists import WordsLike, read_words, spellings
 DATA = Path(__file__).parents[1] / "data"
 PRESETS = ("default", "paper")
 LARGEST_GRAMMAR = 1 << 20
-SCORING = {"ranking": "llr", "threshold": 19.51, "listed_only": False}
+SCORING = {"ranking": "llr", "threshold": 19.51, "listed_only": False, "examples": 0}
 
 
 def preset_text(preset: str) -> str:
     require(preset in PRESETS, f"there is no preset {preset}; choose {' or '.join(PRESETS)}")
-    return (DATA / "paper.toml").read_text(encoding="utf-8")
+    return (DATA / f"{preset}.toml").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Settings:
     threshold: float | None = None
     lists: dict[str, list[str]] = field(default_factory=dict)
     stop: list[str] = field(default_factory=list)
+    examples: int = 0
+    """The most sentences that are kept for a property."""
     concepts: list[str] | None = None
     """The only concepts that are counted."""
 
@@ -49,10 +51,12 @@ class Settings:
         threshold: float | None = None,
         lists: Mapping[str, WordsLike] | None = None,
         stop: WordsLike | None = None,
+        examples: int | None = None,
     ) -> Self:
         """Check the options, and fill in what the grammar says for those that are not given."""
         require(window is None or 0 <= window <= 64, f"the window is {window}, and must be from 0 to 64")
         require(threshold is None or threshold >= 0, f"the threshold is {threshold}, and must be 0 or more")
+        require(examples is None or 0 <= examples <= 20, f"examples is {examples}, and must be from 0 to 20")
         name, text = (preset, preset_text(preset)) if grammar is None else (Path(grammar).name, _read_grammar(grammar))
         replaced = {title: sorted(read_words(words)) for title, words in (lists or {}).items()}
         plain = cls(name, text, window, lists=replaced)
@@ -63,6 +67,7 @@ class Settings:
             window=plain.file["window"] if window is None else window,
             threshold=plain.scoring["threshold"] if threshold is None else threshold,
             lists=replaced,
+            examples=int(plain.scoring["examples"]) if examples is None else examples,
             stop=[] if stop is None else sorted(read_words(stop)),
         ).only(concepts if plain.scoring["listed_only"] else None)
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from strudel.count.counting import note_missing
 from strudel.count.settings import Settings
@@ -13,7 +15,8 @@ from strudel.errors import ModelError, UnknownConceptError, note, require
 from strudel.files import PathLike, replacing
 from strudel.model.archive import Archive, part_name
 from strudel.read.wordlists import WordsLike, read_words, spellings
-from strudel.score.types import gloss, notation, type_table
+from strudel.score.glosses import glosses
+from strudel.score.types import notation, type_table
 
 LITTLE_EVIDENCE = 50
 """A concept with fewer tuples than this is marked."""
@@ -43,6 +46,25 @@ class Tables:
     @cached_property
     def _index(self) -> pl.DataFrame:
         return self.archive.table("concepts")
+
+    @cached_property
+    def _forms(self) -> pl.DataFrame:
+        return self.archive.table("forms")
+
+    @cached_property
+    def embedding(self) -> tuple[pl.Series, NDArray[np.float32]] | None:
+        """The concepts with enough evidence and their dense rows, of unit length. The `paper` preset has none."""
+        if "embedding.parquet" not in self.archive:
+            return None
+        table = self.archive.table("embedding")
+        rows = table["vector"].to_numpy().astype(np.float32)
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+        return table["concept"], rows
+
+    @property
+    def has_examples(self) -> bool:
+        """Whether the model holds sentences of its corpus."""
+        return f"{part_name('examples', 0)}.parquet" in self.archive
 
     def __contains__(self, word: str) -> bool:
         return self.find([word])[word] is not None
@@ -146,7 +168,7 @@ class Tables:
             "score",
             "llr",
             "relation",
-            gloss(pl.col("gloss"), pl.col("type"), pl.col("concept"), pl.col("property")).alias("gloss"),
+            glosses(rows, self._forms),
             "patterns",
             "count",
             pl.col("sketch").fill_null(""),

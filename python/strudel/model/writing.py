@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,28 +18,44 @@ from strudel.count.settings import Settings
 from strudel.model.archive import Archive, parquet, part_name
 from strudel.progress import track
 from strudel.resources import Resources
-from strudel.score.scoring import Counts, score
+from strudel.model.examples import ExampleWriter
+from strudel.score import likelihood
+from strudel.score.counts import Counts, Scored
+from strudel.score.glosses import forms_table
+from strudel.score.salience import ranking
+from strudel.score.salience.ranker import Ranker
 from strudel.score.types import type_table
 
 QUERY_ROWS = 8192
 """About how many properties are stored together, and so how many a query reads."""
 
 
-def write_model(path: Path, counted: Counted, settings: Settings, resources: Resources) -> None:
+def write_model(
+    path: Path, counted: Counted, settings: Settings, resources: Resources, ranker: Ranker | None = None
+) -> None:
     """Merge the runs into the model's counts, then score them from there."""
     with Archive(path, "w") as archive:
         totals = _write_counts(archive, counted, resources)
-        words, parts = archive.table("words"), archive.parts("counts")
-        words = words.with_columns(concept=choose_concepts(words, settings))
-        types = type_table(archive.table("types")["type"].to_list(), settings)
-        counts = Counts(words, types, len(parts), lambda part: archive.table(parts[part]))
-        concepts = _write_scores(archive, counts, settings, resources)
+        counts, threshold = read_counts(archive, settings), settings.threshold or 0
+        if settings.scoring["ranking"] == "salience":
+            ranker = ranker or Ranker.load()
+            parts = ranking.score(counts, threshold, ranker, resources)
+        else:
+            ranker, parts = None, likelihood.score(counts, threshold, resources)
+        examples = ExampleWriter(archive, counted, counts, settings.examples, resources) if settings.examples else None
+        concepts = _write_scores(archive, parts, counts, examples)
         kept = asdict(settings)
         archive.write("grammar.toml", kept.pop("grammar").encode())
-        identity = [totals.pop("digest"), settings.file, kept | {"name": None}]
+        identity = [
+            totals.pop("digest"),
+            settings.file,
+            kept | {"name": None, "examples": None},
+            ranker and ranker.digest,
+        ]
         manifest = {
             "strudel": _core.__version__,
             "fingerprint": hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest()[:16],
+            "ranker": ranker and ranker.digest,
             "settings": kept,
             "inputs": counted.inputs,
             "totals": {name: sum(each[name] for each in counted.inputs) for name in ("tokens", "sentences")}
@@ -45,6 +63,13 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
             | {"concepts": len(concepts), "properties": concepts["properties"].sum()},
         }
         archive.put_manifest(manifest)
+
+
+def read_counts(archive: Archive, settings: Settings) -> Counts:
+    words, parts = archive.table("words"), archive.parts("counts")
+    words = words.with_columns(concept=choose_concepts(words, settings))
+    types = type_table(archive.table("types")["type"].to_list(), settings)
+    return Counts(words, types, len(parts), lambda part: archive.table(parts[part]))
 
 
 def _write_counts(archive: Archive, counted: Counted, resources: Resources) -> dict[str, Any]:
@@ -75,23 +100,35 @@ def _count_part(merge: _core.Merge, span: Span) -> tuple[bytes, int, int, int]:
     return content, digest, len(columns["count"]), int(columns["count"].sum())
 
 
-def _write_scores(archive: Archive, counts: Counts, settings: Settings, resources: Resources) -> pl.DataFrame:
-    seen, placed, stored = [], [], 0
-    for scored in score(counts, settings, resources):
+def _write_scores(
+    archive: Archive, parts: Iterator[Scored], counts: Counts, examples: ExampleWriter | None
+) -> pl.DataFrame:
+    seen, placed, vectors, stored = [], [], [], 0
+    for scored in parts:
         seen.append(scored.concepts)
+        vectors += [] if scored.vectors is None else [scored.vectors]
         sizes = scored.properties["concept"].rle().struct.unnest().select(concept="value", properties="len")
         before = pl.col("properties").cum_sum() - pl.col("properties")
         sizes = sizes.with_columns(part=(before // QUERY_ROWS).rank("dense") + stored - 1)
         placed.append(sizes)
-        start = 0
-        for size in sizes.group_by("part", maintain_order=True).agg(pl.col("properties").sum())[
-            "properties"
-        ].to_list() or [0]:
-            archive.put(part_name("properties", stored), scored.properties.slice(start, size))
-            start, stored = start + size, stored + 1
+        ends = sizes.with_columns(pl.col("properties").cum_sum()).unique("part", keep="last", maintain_order=True)
+        for start, end in pairwise([0, *(ends["properties"].to_list() or [0])]):
+            archive.put(part_name("properties", stored), scored.properties[start:end])
+            if examples:
+                examples.add(
+                    stored,
+                    scored.properties[start:end],
+                    {name: each[start:end] for name, each in scored.numbers.items()},
+                )
+            stored += 1
+    if examples:
+        examples.flush()
+    if vectors and len(embedding := pl.concat(vectors)):
+        archive.put("embedding", embedding.sort("concept"))
     every = counts.words.filter("concept").select("frequency", concept="word")
     concepts = pl.concat([*seen, every], how="diagonal").unique("concept", keep="first", maintain_order=True)
     concepts = concepts.join(pl.concat(placed), on="concept", how="left").sort("concept")
     concepts = concepts.select("concept", "frequency", pl.col("tuples", "properties").fill_null(0), "part")
     archive.put("concepts", concepts)
+    archive.put("forms", forms_table(counts.words))
     return concepts

@@ -31,12 +31,36 @@ def spread(first: Array, sizes: Array) -> Array:
     return np.asarray(np.arange(sizes.sum()) + np.repeat(first - (np.cumsum(sizes) - sizes), sizes))
 
 
+def ordered(groups: Array, values: Array) -> Array:
+    """The order that keeps sorted groups together and puts the highest values first. Ties keep their places."""
+    bits = np.asarray(values + 0.0, dtype=np.float32).view(np.int32).astype(np.int64)
+    # As integers, the bits of floats sort as the floats do, once those of negative ones are turned round.
+    keys = (groups.astype(np.int64) << 32) - np.where(bits < 0, -(bits & 0x7FFF_FFFF), bits)
+    return np.asarray(pl.Series(keys).to_frame("key").select(pl.arg_sort_by("key", maintain_order=True)).to_series())
+
+
+def ranks(groups: Array, values: Array) -> Array:
+    """Each value's place in its group, from 0 for the highest. The groups are sorted."""
+    first = np.flatnonzero(starts(groups))
+    places = np.empty(len(groups), dtype=np.int64)
+    places[ordered(groups, values)] = np.arange(len(groups)) - np.repeat(first, np.diff(first, append=len(groups)))
+    return places
+
+
+def distinct(rows: dict[str, Array]) -> Array:
+    """Which sorted rows start a new pattern. Others differ from the one before only in a modifier."""
+    return starts(rows["concept"], rows["property"], rows["type"], rows["pattern"])
+
+
+def property_numbers(rows: dict[str, Array], negated: Array) -> Array:
+    """A property's number is twice its word's, plus 1 if it is negated. `negated` tells that for each type."""
+    numbers = rows["property"] * np.uint32(2)
+    return np.asarray(numbers + negated[rows["type"]] if negated.any() else numbers)
+
+
 @dataclass
 class Pairs:
-    """The pairs of some whole concepts, sorted, with their counts by type.
-
-    A property's number is twice its word's, plus 1 if it is negated.
-    """
+    """The pairs of some whole concepts, sorted, with their rows."""
 
     concept: Array
     property: Array
@@ -49,27 +73,35 @@ class Pairs:
     rows: dict[str, Array]
 
     @classmethod
-    def of(cls, part: pl.DataFrame, negated: Array) -> Self:
-        """From rows sorted by concept, property, type and pattern. `negated` tells it for each type."""
-        rows = {column.name: column.to_numpy() for column in part}
-        prop = rows["property"] * np.uint32(2)
-        if negated.any():
-            prop += negated[rows["type"]]
-            # Only the few negated rows are out of place, and a stable sort is quick on that.
-            order = np.argsort(rows["concept"].astype(np.uint64) << np.uint64(32) | prop, kind="stable")
-            rows, prop = {name: column[order] for name, column in rows.items()}, prop[order]
-        new_pair = starts(rows["concept"], prop)
-        first = np.flatnonzero(new_pair)
-        rows["distinct"] = new_pair | starts(rows["type"], rows["pattern"])
-        patterns, count = sums(rows["distinct"], first), sums(rows["count"], first)
-        return cls(rows["concept"][first], prop[first], patterns, count, first, rows)
+    def of(cls, rows: dict[str, Array], negated: Array, taken: tuple[Array, Array] | None = None) -> Self:
+        """From sorted rows, or from those `taken`: their places, and the concept that each counts for."""
+        prop = property_numbers(rows, negated)
+        if taken or negated.any():
+            places, concepts = taken or (np.arange(len(prop)), rows["concept"])
+            # Few rows are out of place, and a stable sort is quick on that.
+            order = np.argsort(concepts.astype(np.int64) << 32 | prop[places], kind="stable")
+            places = places[order]
+            rows = {name: column[places] for name, column in rows.items() if name not in ("concept", "property")}
+            return cls._sorted(rows | {"concept": concepts[order], "property": prop[places]})
+        return cls._sorted(rows | {"property": prop})
 
-    def rows_of(self, chosen: Array, *names: str) -> pl.DataFrame:
-        """Some columns of the rows of the chosen pairs, with `pair`, each row's place among the chosen."""
+    @classmethod
+    def _sorted(cls, rows: dict[str, Array]) -> Self:
+        first = np.flatnonzero(starts(rows["concept"], rows["property"]))
+        rows["distinct"] = distinct(rows)
+        patterns, count = sums(rows["distinct"], first), sums(rows["count"], first)
+        return cls(rows["concept"][first], rows["property"][first], patterns, count, first, rows)
+
+    def rows_of(self, chosen: Array) -> tuple[Array, Array]:
+        """For each row of the chosen pairs, its pair's place among the chosen, and its own place."""
         sizes = np.diff(self.first, append=len(self.rows["count"]))[chosen]
-        places = spread(self.first[chosen], sizes)
-        pair = np.repeat(np.arange(len(chosen), dtype=np.uint32), sizes)
-        return pl.DataFrame({"pair": pair} | {name: self.rows[name][places] for name in names})
+        return np.repeat(np.arange(len(chosen)), sizes), spread(self.first[chosen], sizes)
+
+    def only(self, chosen: Array, modifiers: Array) -> Self:
+        """The chosen pairs in that order, each with only the rows whose property has its modifier, unless that is 0."""
+        pair, places = self.rows_of(chosen)
+        places = places[(modifiers[pair] == 0) | (modifiers[pair] == self.rows["property_modifier"][places])]
+        return self._sorted({name: column[places] for name, column in self.rows.items()})
 
     def concept_totals(self, values: Array) -> Array:
         """For each pair, the sum of `values` over its concept's pairs."""

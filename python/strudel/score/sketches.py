@@ -1,31 +1,40 @@
 """Type sketches, and the relation that each one shows."""
 
+import numpy as np
 import polars as pl
 
-from strudel.score.pairs import Array, Pairs
+from strudel.score.pairs import Array, Pairs, starts, sums
 
 
 def sketch(pairs: Pairs, chosen: Array, types: pl.DataFrame) -> pl.DataFrame:
     """For each chosen pair, in order: its `types` and `type_counts`, commonest first with ties by the alphabet, its
-    `relation`, and the `type` that speaks most for that relation. A pair with no typed occurrence has empty lists.
+    `relation`, the `type` that speaks most for that relation, and whether the property is mostly `plural`.
+
+    A pair with no typed occurrence has empty lists.
     """
-    rows = pairs.rows_of(chosen, "type", "count").filter(pl.col("type") != 0)
-    bases = types.with_columns(number=pl.col("base").rank("dense") - 1)
-    named = bases.unique("number").sort("number")
-    rows = rows.with_columns(type=bases["number"].gather(rows["type"]))
-    typed = rows.group_by("pair", "type").agg(pl.col("count").sum())
-    typed = typed.sort("pair", "count", "type", descending=[False, True, False])
-    typed = typed.hstack(named.select("base", pl.col("relation").cast(pl.Categorical), "weight")[typed["type"]])
-    typed = typed.with_columns(weight=pl.col("weight") * pl.col("count"))
+    pair, places = pairs.rows_of(chosen)
+    kind, count = pairs.rows["type"][places], pairs.rows["count"][places]
+    plural = np.bincount(pair, count * types["plural"].to_numpy()[kind], len(chosen)) * 2 > pairs.count[chosen]
+    base = types["plain"].to_numpy()[kind]
+    # A type's name sorts before the same with flags, so the rows of one base are together.
+    first = np.flatnonzero(starts(pair, base))
+    typed = base[first] != 0
+    pair, kind, count = pair[first][typed], kind[first][typed], sums(count, first)[typed]
+
+    relation, weight = types["relation"].rank("dense").to_numpy()[kind], types["weight"].to_numpy()[kind] * count
+    cell = pair * (int(relation.max(initial=0)) + 1) + relation
     # The relation's total decides, and among its types the one with the most weight.
-    typed = typed.with_columns(vote=pl.col("weight").sum().over("pair", "relation").round(6) + pl.col("weight") * 1e-9)
-    best = pl.col("vote").arg_max()
-    sketches = typed.group_by("pair").agg(
-        relation=pl.col("relation").get(best), type=pl.col("base").get(best), types="base", type_counts="count"
-    )
-    every = pl.select(pair=pl.int_range(len(chosen), dtype=pl.UInt32))
-    return every.join(sketches, on="pair", how="left", maintain_order="left").select(
-        pl.col("relation").cast(pl.String).fill_null("related"),
-        pl.col("type").fill_null(""),
-        pl.col("types", "type_counts").fill_null([]),
-    )
+    vote = np.bincount(cell, weight)[cell].round(6) + weight * 1e-9
+    first = np.flatnonzero(starts(pair))
+    sizes = np.diff(first, append=len(pair))
+    winners = np.flatnonzero(vote == np.repeat(np.maximum.reduceat(vote, first), sizes))[::-1]
+    best = np.zeros(len(chosen), dtype=np.uint32)
+    best[pair[winners]] = kind[winners]
+
+    order = np.argsort(pair << 36 | (1 << 36) - 1 - count, kind="stable")
+    rows = pl.DataFrame({"pair": pair, "types": types["base"].gather(kind[order]), "type_counts": count[order]})
+    lists = rows.set_sorted("pair").group_by("pair", maintain_order=True).all().drop("pair")
+    place = np.full(len(chosen), len(first))
+    place[pair[first]] = np.arange(len(first))
+    lists = pl.concat([lists, pl.DataFrame({"types": [[]], "type_counts": [[]]}, lists.schema)])[place]
+    return types[best].select("relation", type="base").hstack(lists).with_columns(plural=plural)

@@ -6,12 +6,11 @@ from typing import Any
 
 import polars as pl
 
-from strudel.count.listing import is_negated
 from strudel.count.settings import Settings
 from strudel.errors import GrammarError
 
 PARTS = r"^(?<core>.*)\+(?<side>left|right)\+(?<pos>[a-z])(?<flags>\+.*)?$"
-UNLISTED = {"relation": "related", "gloss": "", "weight": 0.5}
+UNLISTED = {"relation": "related", "gloss": "goes with {p}", "weight": 0.5}
 
 
 def notation(types: pl.Expr) -> pl.Expr:
@@ -22,15 +21,20 @@ def notation(types: pl.Expr) -> pl.Expr:
 
 
 def type_table(types: list[str], settings: Settings) -> pl.DataFrame:
-    """For each type: itself, its `base` without flags, whether it is `negated`, and its entry in `[types]`."""
-    table = pl.DataFrame({"type": types}, schema={"type": pl.String})
-    table = table.with_columns(base=pl.col("type").str.replace(PARTS, "${core}+${side}+${pos}"))
+    """For each type: itself, its `flags` as in `+not+plural+`, whether one is `plural`, its entry in `[types]`, its
+    `base` without flags, and that base's place in the alphabet as `plain`.
+    """
+    table = pl.DataFrame({"type": types}, schema={"type": pl.String}).with_columns(
+        base=pl.col("type").str.replace(PARTS, "${core}+${side}+${pos}"),
+        flags=pl.col("type").str.extract(PARTS, 4).fill_null("") + "+",
+    )
     entries = read_entries(settings)
     found = {base: next((e for fits, e in entries if base and fits(base)), UNLISTED) for base in table["base"].unique()}
-    said = [{"base": base, **entry} for base, entry in found.items()]
-    meanings = pl.DataFrame(said, schema={"base": str, "relation": str, "gloss": str, "weight": float})
-    table = table.join(meanings, on="base", how="left", maintain_order="left")
-    return table.with_columns(negated=is_negated(table["type"]))
+    said = [{"base": base, "group": entry["relation"], **entry} for base, entry in found.items()]
+    meanings = pl.DataFrame(said, schema={"base": str, "group": str, "relation": str, "gloss": str, "weight": float})
+    return table.join(meanings, on="base", how="left", maintain_order="left").with_columns(
+        plain=pl.col("base").rank("dense") - 1, plural=pl.col("flags").str.contains("+plural+", literal=True)
+    )
 
 
 def read_entries(settings: Settings) -> list[tuple[Any, dict[str, Any]]]:
@@ -38,25 +42,20 @@ def read_entries(settings: Settings) -> list[tuple[Any, dict[str, Any]]]:
     table, entries = settings.file.get("types", {}), []
     for names, entry in table.items() if isinstance(table, dict) else [("types", table)]:
         match entry:
-            case {"relation": str(), "gloss": str(), **rest} if set(rest) <= {"weight"} and _is_weight(rest):
+            case {"relation": str(), "gloss": str(), **rest} if _is_sound(rest):
                 entries.append((re.compile("|".join(map(translate, names.split()))).match, {"weight": 1.0} | entry))
             case _:
                 raise GrammarError(
-                    f"{settings.name}: [types]: {names} needs a relation, a gloss and at most a weight above 0"
+                    f"{settings.name}: [types]: {names} needs a relation, a gloss, and at most a group and a weight up to 1000"
                 )
     return entries
 
 
-def _is_weight(entry: dict[Any, Any]) -> bool:
-    weight = entry.get("weight", 1)
-    return isinstance(weight, int | float) and weight > 0
-
-
-def gloss(template: pl.Expr, base: pl.Expr, concept: pl.Expr, said: pl.Expr) -> pl.Expr:
-    """A template of `[types]` filled in. `said` is the property as the corpus mostly words it."""
-    values = {"{p}": said, "{c}": concept, "{core}": base.str.extract(PARTS, 1).str.replace_all("_", " ")}
-    text = pl.when(template == "").then(pl.lit("goes with {p}")).otherwise(template)
-    for name, value in values.items():
-        pieces = text.str.splitn(name, 2).struct
-        text = pl.concat_str(pieces[0], value + pieces[1], ignore_nulls=True)
-    return text
+def _is_sound(rest: dict[Any, Any]) -> bool:
+    weight, group = rest.get("weight", 1), rest.get("group", "")
+    return (
+        set(rest) <= {"weight", "group"}
+        and isinstance(group, str)
+        and isinstance(weight, int | float)
+        and 0 < weight <= 1000
+    )

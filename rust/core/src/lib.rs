@@ -6,6 +6,7 @@ pub mod count;
 mod error;
 mod machine;
 pub mod matching;
+pub mod rank;
 pub mod read;
 pub mod stream;
 pub mod strings;

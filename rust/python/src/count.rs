@@ -9,7 +9,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use strudel_core::count::{self, Counting, Row, Store, TypeTraits, Wanted, Writer};
+use strudel_core::count::{self, Counting, Row, Store, Wanted, Writer};
 use strudel_core::matching::SEPARATOR;
 use strudel_core::strings::Strings;
 
@@ -232,28 +232,26 @@ impl Chooser {
         spools: Vec<PathBuf>,
         vocabulary: &Vocabulary,
         wanted: Columns,
-        types: Columns,
+        sorts: Vec<u32>,
         each: usize,
     ) -> PyResult<Self> {
-        let (words, kinds) = (vocabulary.0.words.len(), vocabulary.0.types.len());
+        let words = vocabulary.0.words.len();
         let names = [
             ("concept", words),
             ("property", words),
             ("concept_modifier", words),
             ("property_modifier", words),
-            ("type", kinds),
+            ("sort", usize::MAX),
         ];
-        let [concept, property, concept_modifier, property_modifier, kind] = checked(&wanted, names)?;
-        let [negated, base] = checked(&types, [("negated", 2), ("base", kinds)])?;
+        let [concept, property, concept_modifier, property_modifier, sort] = checked(&wanted, names)?;
         let wanted = (0..concept.len()).map(|i| Wanted {
             concept: concept[i],
             property: property[i],
             concept_modifier: concept_modifier[i],
             property_modifier: property_modifier[i],
-            kind: kind[i],
+            sort: sort[i],
         });
-        let traits = negated.iter().zip(base).map(|(&negated, &base)| TypeTraits { negated: negated == 1, base });
-        Ok(Self(count::Chooser::new(spools, wanted.collect(), traits.collect(), each), vocabulary.0.clone()))
+        Ok(Self(count::Chooser::new(spools, wanted.collect(), sorts, each), vocabulary.0.clone()))
     }
 
     fn advance(&mut self, py: Python) -> PyResult<bool> {
@@ -266,6 +264,7 @@ impl Chooser {
             "wanted": array |row| row.wanted,
             "input": array |row| row.input,
             "line": array |row| row.line,
+            "priority": array |row| row.priority,
             "sentence": list |row| &row.sentence,
             "concept_start": array |row| row.concept_span.start as u32,
             "concept_end": array |row| row.concept_span.end as u32,

@@ -9,6 +9,7 @@ mod corpus;
 mod count;
 mod errors;
 mod matching;
+mod rank;
 mod tables;
 
 #[pymodule]
@@ -23,6 +24,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<count::Chooser>()?;
     module.add_function(wrap_pyfunction!(contexts::count_words, module)?)?;
     module.add_function(wrap_pyfunction!(contexts::count_contexts, module)?)?;
+    module.add_function(wrap_pyfunction!(rank::predict, module)?)?;
+    module.add_function(wrap_pyfunction!(rank::neighbour_sums, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     cluster::register(module)?;
     Ok(())

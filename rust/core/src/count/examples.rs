@@ -24,16 +24,9 @@ pub struct Wanted {
     /// A match must have these modifiers, unless they are 0; then one with none is preferred.
     pub concept_modifier: u32,
     pub property_modifier: u32,
-    /// The type that is preferred. A match must agree with it in negation.
-    pub kind: u32,
-}
-
-/// What the choice needs to know of each type.
-#[derive(Clone, Copy, Debug)]
-pub struct TypeTraits {
-    pub negated: bool,
-    /// Equal for types that differ only in their flags.
-    pub base: u32,
+    /// The sort of type that is preferred: twice a number for its name without flags, plus 1 if it is negated.
+    /// A match must agree with it in negation.
+    pub sort: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +35,8 @@ pub struct Example {
     pub wanted: u32,
     pub input: u32,
     pub line: u64,
+    /// The least is the best, in any model.
+    pub priority: u64,
     pub sentence: String,
     /// Characters of the sentence.
     pub concept_span: Range<usize>,
@@ -65,7 +60,8 @@ struct Candidate {
 pub struct Chooser {
     spools: Vec<PathBuf>,
     wanted: Vec<Wanted>,
-    traits: Vec<TypeTraits>,
+    /// For each type.
+    sorts: Vec<u32>,
     /// The wanted of a pair, chained through `next`.
     first: HashMap<(u32, u32), u32>,
     next: Vec<Option<u32>>,
@@ -82,7 +78,7 @@ pub struct Chooser {
 
 impl Chooser {
     /// For `each` examples of every wanted property.
-    pub fn new(spools: Vec<PathBuf>, wanted: Vec<Wanted>, traits: Vec<TypeTraits>, each: usize) -> Self {
+    pub fn new(spools: Vec<PathBuf>, wanted: Vec<Wanted>, sorts: Vec<u32>, each: usize) -> Self {
         let mut first = HashMap::default();
         let next = (0..).zip(&wanted).map(|(index, one)| first.insert((one.concept, one.property), index)).collect();
         let mut is_concept = vec![false; wanted.iter().map(|one| one.concept as usize + 1).max().unwrap_or(0)];
@@ -91,7 +87,7 @@ impl Chooser {
         Self {
             spools,
             wanted,
-            traits,
+            sorts,
             first,
             next,
             is_concept,
@@ -141,18 +137,16 @@ impl Chooser {
                     continue;
                 }
                 let [concept, property, modifiers @ ..] = found.words.map(|word| self.words[word as usize]);
-                let kind = self.traits[self.types[found.kind as usize] as usize];
+                let sort = self.sorts[self.types[found.kind as usize] as usize];
                 for index in
                     std::iter::successors(self.first.get(&(concept, property)).copied(), |&at| self.next[at as usize])
                 {
                     let wanted = self.wanted[index as usize];
-                    let (preferred, asked) =
-                        (self.traits[wanted.kind as usize], [wanted.concept_modifier, wanted.property_modifier]);
-                    if kind.negated != preferred.negated || (0..2).any(|i| asked[i] != 0 && asked[i] != modifiers[i]) {
+                    let asked = [wanted.concept_modifier, wanted.property_modifier];
+                    if sort % 2 != wanted.sort % 2 || (0..2).any(|i| asked[i] != 0 && asked[i] != modifiers[i]) {
                         continue;
                     }
-                    let faults =
-                        [kind.base != preferred.base, !READABLE.contains(&bytes.into()), asked[0] != modifiers[0]];
+                    let faults = [sort != wanted.sort, !READABLE.contains(&bytes.into()), asked[0] != modifiers[0]];
                     let faults = faults.iter().fold(0, |all, &fault| all << 1 | u8::from(fault));
                     let (input, spans, offset, spool) = (record.input, found.spans, self.offset, self.spool as u32);
                     let best = &mut self.best[index as usize * self.each..][..self.each];
@@ -173,7 +167,7 @@ impl Chooser {
             let path = &self.spools[chosen[0].1.spool as usize];
             let mut read = || {
                 let (mut file, mut at) = (BufReader::with_capacity(LONGEST.1, File::open(path)?), 0);
-                for &(slot, Candidate { input, line, spans, offset, bytes, .. }) in chosen {
+                for &(slot, Candidate { faults, hash, input, line, spans, offset, bytes, .. }) in chosen {
                     let mut text = vec![0; bytes.into()];
                     file.seek_relative(offset as i64 - at)?;
                     file.read_exact(&mut text)?;
@@ -181,8 +175,9 @@ impl Chooser {
                     let sentence = String::from_utf8(text).map_err(io::Error::other)?;
                     let [concept_span, property_span] =
                         [0, 2].map(|i| characters(&sentence, spans[i].into()..spans[i + 1].into()));
-                    let wanted = (slot / self.each) as u32;
-                    examples.push((slot, Example { wanted, input, line, sentence, concept_span, property_span }));
+                    let (wanted, priority) = ((slot / self.each) as u32, u64::from(faults) << 32 | u64::from(hash));
+                    examples
+                        .push((slot, Example { wanted, input, line, priority, sentence, concept_span, property_span }));
                 }
                 Ok(())
             };

@@ -22,6 +22,8 @@ pub struct Entry {
     pub written: u64,
     /// Its number as a concept or property.
     pub word: u32,
+    /// Its number as an inflected form: a word whose part of speech is its tag and its form, such as `NNS teeth`.
+    pub inflected: u32,
     pub letter: Letter,
     pub tag: Tag,
     /// Its part of speech as a property, or 0.
@@ -93,6 +95,9 @@ impl Entries {
             self.scratch.extend([SEPARATOR, pos]);
             self.words.intern(&self.scratch)
         });
+        let inflects = grammar.file.inflections && property.is_some() && (form != lemma || token.tag.name() == "VVN");
+        let name = || format!("{text}{SEPARATOR}{} {form}", token.tag.name());
+        let inflected = if inflects { self.words.intern(&name()) } else { 0 };
         let settings = &grammar.settings;
         let stopped = |pos| !settings.stop.is_empty() && settings.stop.contains(&(text.to_owned(), pos));
         self.scratch.clear();
@@ -100,6 +105,7 @@ impl Entries {
         Entry {
             written: xxh3_64(self.scratch.as_bytes()),
             word,
+            inflected,
             letter,
             tag: token.tag,
             property: property.filter(|&pos| !stopped(Some(pos)) && !stopped(None)).map_or(0, |pos| pos as u8),

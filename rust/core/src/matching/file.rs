@@ -15,6 +15,9 @@ pub struct File {
     /// Put concepts and properties in lower case.
     #[serde(default)]
     pub lowercase: bool,
+    /// Also count the inflected forms of properties, for glosses.
+    #[serde(default)]
+    pub inflections: bool,
     /// Part of speech, as one letter, to class.
     pub concepts: BTreeMap<char, String>,
     pub properties: BTreeMap<char, String>,

@@ -69,6 +69,7 @@ impl Namer {
         let entries = &mut self.matcher.entries;
         for (entry, tally) in entries.all.iter().zip(&mut entries.tallies) {
             frequencies[entry.word as usize] += u64::from(*tally >> 1);
+            frequencies[entry.inflected as usize] += u64::from(*tally >> 1);
             *tally &= 1;
         }
         frequencies[0] = 0;

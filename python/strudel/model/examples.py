@@ -1,0 +1,100 @@
+"""Gathers example sentences for each concept's best properties, and stores them beside those."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from strudel import _core
+from strudel.count.counting import Counted
+from strudel.model.archive import Archive, part_name
+from strudel.progress import track
+from strudel.resources import Resources
+from strudel.score.counts import Counts
+from strudel.score.pairs import Array
+
+BEST = 50
+"""How many properties of a concept get examples."""
+KEY = ["concept", "property", "pos"]
+SPANS = ["concept_start", "concept_end", "property_start", "property_end"]
+SCHEMA = pl.Schema(
+    dict.fromkeys([*KEY, "sentence", "file"], pl.String)
+    | {"line": pl.UInt64}
+    | dict.fromkeys(SPANS, pl.UInt32)
+    | {"priority": pl.UInt64}
+)
+CANDIDATE_BYTES = 64
+
+
+@dataclass
+class ExampleWriter:
+    """Takes the parts of the properties table as they are stored. Each look through the sentences serves many."""
+
+    archive: Archive
+    counted: Counted
+    counts: Counts
+    each: int
+    resources: Resources
+
+    def __post_init__(self) -> None:
+        self._waiting: list[tuple[int, pl.DataFrame]] = []
+        self._rows = 0
+
+    def add(self, part: int, properties: pl.DataFrame, numbers: dict[str, Array]) -> None:
+        kind = self._kinds["kind"].gather(self._kinds["base"].search_sorted(properties["type"]))
+        negated = properties["property"].str.starts_with("not ")
+        wanted = pl.DataFrame(numbers).with_columns(sort=kind * 2 + negated.cast(pl.UInt32))
+        best = properties.select(pl.int_range(pl.len()).over("concept") < BEST).to_series()
+        self._waiting.append((part, wanted.filter(best)))
+        self._rows += int(best.sum())
+        if self._rows * (self.each + 1) * CANDIDATE_BYTES > self.resources.runs:
+            self.flush()
+
+    def flush(self) -> None:
+        shares = np.array_split(np.arange(len(self._waiting)), self.resources.threads)
+        groups = [[self._waiting[at] for at in share] for share in shares if len(share)]
+        choosers = [self._chooser(pl.concat(wanted for _, wanted in group)) for group in groups]
+        with_more = choosers
+        while with_more:
+            more = list(self.resources.map(_core.Chooser.advance, with_more))
+            with_more = [chooser for chooser, goes_on in zip(with_more, more, strict=True) if goes_on]
+        jobs = [
+            (chooser, part, end - len(wanted), end)
+            for chooser, group in zip(choosers, groups, strict=True)
+            for (part, wanted), end in zip(group, np.cumsum([len(wanted) for _, wanted in group]), strict=True)
+        ]
+        for _ in track("Choosing examples", self.resources.map(lambda job: self._write(*job), jobs), len(jobs)):
+            pass
+        self._waiting, self._rows = [], 0
+
+    @cached_property
+    def _kinds(self) -> pl.DataFrame:
+        return self.counts.types.select("base", kind="plain").unique().sort("base")
+
+    @cached_property
+    def _vocabulary(self) -> _core.Vocabulary:
+        words = self.counts.words.select(pl.concat_str("word", "pos", separator="\t").slice(1).str.join("\n")).item()
+        return _core.Vocabulary(f"\n{words}" if words else "", self.counts.types["type"].str.join("\n").item())
+
+    def _chooser(self, wanted: pl.DataFrame) -> _core.Chooser:
+        sorts = self.counts.types["plain"].to_numpy() * 2 + self.counts.flagged("not")
+        numbers = {column.name: column.to_numpy() for column in wanted}
+        return _core.Chooser(self.counted.spools, self._vocabulary, numbers, sorts.tolist(), self.each)
+
+    def _write(self, chooser: _core.Chooser, part: int, start: int, end: int) -> None:
+        wanted = self.archive.table(part_name("properties", part), KEY)
+        wanted = wanted.filter(pl.int_range(pl.len()).over("concept") < BEST).with_row_index("wanted", start)
+        found = pl.DataFrame(chooser.examples(start, end), schema_overrides={"sentence": pl.String})
+        files = pl.Series([each["name"] for each in self.counted.inputs]).gather(found["input"])
+        rows = wanted[found["wanted"] - start].drop("wanted").hstack(found).with_columns(file=files)
+        # A merged model has no sentences but those that its parts chose.
+        if earlier := [
+            model.stored("examples", wanted["concept"]) for model, _ in self.counted.models if model.has_examples
+        ]:
+            rows = pl.concat([rows, *(wanted.join(each, on=KEY) for each in earlier)], how="diagonal")
+            rows = rows.sort("wanted", "priority", "file", "line").unique(
+                ["wanted", "sentence"], keep="first", maintain_order=True
+            )
+            rows = rows.filter(pl.int_range(pl.len()).over("wanted") < self.each)
+        self.archive.put(part_name("examples", part), rows.select(*SCHEMA))

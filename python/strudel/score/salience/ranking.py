@@ -1,0 +1,126 @@
+"""The third pass: ranks each concept's pairs, and words the best as a list that people can read."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from Stemmer import Stemmer
+
+from strudel.progress import track
+from strudel.resources import Resources
+from strudel.score.counts import Counts, Scored, word_numbers
+from strudel.score.pairs import Array, ordered, ranks, starts, sums
+from strudel.score.salience.evidence import Evidence
+from strudel.score.salience.features import Candidates
+from strudel.score.salience.ranker import Ranker
+from strudel.score.salience.space import Space
+from strudel.score.salience.survey import Survey
+
+KEPT = 100
+"""The most properties that a concept keeps."""
+
+
+def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
+    survey = Survey.of(counts, resources)
+    space = Space.of(survey, resources)
+    stems = pl.Series(Stemmer("english", 0).stemWords(counts.words["word"].to_list())).rank("dense").to_numpy()
+
+    def score_part(part: int) -> Scored:
+        evidence = Evidence(survey, survey.pairs(part))
+        candidates = Candidates.of(evidence, space)
+        salience = ranker.predict(candidates.features) * _agreement(evidence)[candidates.chosen]
+        chosen, vectors = candidates.chosen, candidates.vectors
+        del candidates
+        if threshold > 0:
+            passed = evidence.llr[chosen] > threshold
+            chosen, salience = chosen[passed], salience[passed]
+        return _scored(evidence, *_listed(evidence, chosen, salience.round(6), stems), vectors)
+
+    return track("Ranking", resources.map(score_part, range(counts.parts)), counts.parts)
+
+
+def _agreement(evidence: Evidence) -> Array:
+    """The ranker takes a negated property for the plain one. This weighs each by its side of the evidence.
+
+    A lone negation is seldom about the kind (*the door did not open*), so negations start at a disadvantage.
+    """
+    pairs = evidence.pairs
+    first = np.flatnonzero(starts(pairs.concept, evidence.word))
+    both = np.repeat(sums(pairs.count, first), np.diff(first, append=len(pairs.count)))
+    return np.where(evidence.negated, (pairs.count / (both + 1)) ** 2, np.minimum(1, 1.5 * pairs.count / both))
+
+
+def _listed(evidence: Evidence, chosen: Array, salience: Array, stems: Array) -> tuple[Array, Array, Array]:
+    """The pairs that are kept, best first, with their saliences and modifiers. Each stem is in a list once."""
+    order = ordered(evidence.row[chosen], salience)
+    chosen, salience = chosen[order], salience[order]
+    row, stem = evidence.row[chosen], stems[evidence.word[chosen]]
+    head, modifier = (stems[words][row] for words in evidence.survey.words_of(evidence.concepts))
+    kept = pl.Series(row << 32 | stem).is_first_distinct().to_numpy() & (stem != head) & (stem != modifier)
+    kept[kept] = ranks(row[kept], salience[kept]) < KEPT
+    chosen, salience, row, stem = chosen[kept], salience[kept], row[kept], stem[kept]
+
+    word, uses = _usual_modifier(evidence, chosen)
+    count = evidence.pairs.count[chosen]
+    rows = pl.DataFrame(
+        {"row": row, "stem": stem, "count": count, "modifier": stems[word], "uses": uses}
+    ).with_row_index()
+    # "long neck" takes the place of "long", unless "long" has much evidence of its own.
+    phrases = rows.filter(
+        (uses >= 3) & (2 * uses > count) & (stems[word] != head[kept]) & (stems[word] != modifier[kept])
+    )
+    phrases = phrases.join(
+        rows.select("row", modifier="stem", alone="index", own="count"),
+        on=["row", "modifier"],
+        how="left",
+        maintain_order="left",
+    )
+    phrases = phrases.filter(
+        pl.col("own").is_null() | (pl.col("own") <= 2 * pl.col("uses")) & (pl.col("alone") > pl.col("index"))
+    )
+    phrases = phrases.unique(["row", "modifier"], keep="first", maintain_order=True)
+    modifiers, kept = np.zeros_like(word), np.ones(len(chosen), dtype=bool)
+    modifiers[phrases["index"].to_numpy()] = word[phrases["index"].to_numpy()]
+    kept[phrases["alone"].drop_nulls().to_numpy()] = False
+    return chosen[kept], salience[kept], modifiers[kept]
+
+
+def _usual_modifier(evidence: Evidence, chosen: Array) -> tuple[Array, Array]:
+    """For each chosen pair whose property is a noun, the property's commonest modifier and how often it has it."""
+    pair, places = evidence.pairs.rows_of(chosen)
+    is_noun = (evidence.survey.counts.words["pos"].gather(evidence.word[chosen]) == "n").to_numpy()
+    modifier = evidence.pairs.rows["property_modifier"][places]
+    used = (modifier != 0) & (is_noun & (evidence.pairs.count[chosen] >= 3))[pair]
+    cells, back = np.unique(pair[used] << 32 | modifier[used], return_inverse=True)
+    counted = np.bincount(back, evidence.pairs.rows["count"][places[used]], len(cells))
+    best = ranks(cells >> 32, counted) == 0
+    word, uses = np.zeros((2, len(chosen)), dtype=np.int64)
+    word[cells[best] >> 32], uses[cells[best] >> 32] = cells[best] & 0xFFFF_FFFF, counted[best]
+    return word, uses
+
+
+def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array, vectors: Array) -> Scored:
+    survey, row = evidence.survey, evidence.row[chosen]
+    names, pairs = survey.names(evidence.concepts), evidence.pairs.only(chosen, modifiers)
+    table = survey.counts.describe(pairs, np.arange(len(chosen)), names.gather(row), salience, evidence.llr[chosen])
+    before = survey.counts.words["word"].gather(modifiers)
+    phrase = (
+        pl.col("property").str.extract("^(not )").fill_null("")
+        + before
+        + " "
+        + pl.col("property").str.strip_prefix("not ")
+    )
+    heads, concept_modifiers = survey.words_of(pairs.concept)
+    placed = vectors.any(axis=1)
+    return Scored(
+        pl.DataFrame(
+            {
+                "frequency": survey.frequency[evidence.concepts].astype(np.uint64),
+                "concept": names,
+                "tuples": evidence.tuples,
+            }
+        ),
+        table.with_columns(property=pl.when(before != "").then(phrase).otherwise("property")),
+        word_numbers(heads, pairs.property, concept_modifiers, modifiers),
+        pl.DataFrame({"concept": names.filter(placed), "vector": vectors[placed].astype(np.int8)}),
+    )

@@ -1,0 +1,158 @@
+"""The second pass: an embedding of the commonest concepts, and what each of them is known to have."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from strudel import _core
+from strudel.progress import track
+from strudel.resources import Resources
+from strudel.score.pairs import Array
+from strudel.score.salience.evidence import Evidence
+from strudel.score.salience.survey import Survey
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+REFERENCES = 15_000
+"""How many of the commonest nouns serve as neighbours."""
+COLUMNS = 60_000
+DIMENSIONS = 200
+TYPED_PAIRS = 1500
+KNOWN_PAIRS = 500
+LEAST_TUPLES = 8
+"""A concept with fewer is not placed in the embedding."""
+RINGS = (5, 15, 50)
+"""Neighbours are summed up to each of these ranks."""
+CHANNELS = ("has", "patterns", "strength", "llr", "rank", "category", "part", "quality")
+SCALE = 127
+"""Vectors are rounded to whole numbers of this length. Their products are then exact, and so the same in any batch."""
+
+
+@dataclass
+class Space:
+    concepts: Array
+    """The references, sorted."""
+    columns: Array
+    chance: Array
+    """For each column, the log of its share."""
+    basis: Array
+    vectors: Array
+    known: tuple[Array, Array]
+    """The references' properties as sparse rows: their starts and their slots."""
+    values: Array
+    """For each of those, a byte in each of the `CHANNELS`."""
+    centres: Array
+    """For each slot, the mean vector of the references that have it."""
+
+    @classmethod
+    def of(cls, survey: Survey, resources: Resources) -> Self:
+        from scipy.sparse import csr_array, vstack
+
+        wanted = np.zeros(len(survey.frequency), dtype=bool)
+        wanted[np.argsort(-survey.frequency[: len(survey.slot)], kind="stable")[:REFERENCES]] = True
+        cells = np.argsort(-survey.profile, axis=None, kind="stable")[: min(COLUMNS, (survey.profile > 1).sum())]
+        columns = np.zeros(survey.profile.shape, dtype=np.int32)
+        columns.reshape(-1)[np.sort(cells)] = np.arange(1, len(cells) + 1)
+
+        def look(part: int) -> tuple[Array, "csr_array", Array, Array, Array]:
+            evidence = Evidence(survey, survey.pairs(part, wanted))
+            return evidence.concepts, evidence.typed(columns, TYPED_PAIRS), *_known(evidence)
+
+        parts = survey.counts.parts
+        concepts, typed, sizes, slots, values = zip(
+            *track("Comparing", resources.map(look, range(parts)), parts), strict=True
+        )
+        matrix, known = vstack(typed, format="csr"), np.concatenate(values)
+        del typed, values
+        totals = matrix.sum(axis=0, dtype=np.float64) + 1e-9
+        chance = np.log(totals / totals.sum()).astype(np.float32)
+        basis = _basis(_weigh(matrix, chance))
+        vectors = _rounded(matrix @ basis)
+        rows = (np.concatenate([[0], *sizes]).cumsum(), np.concatenate(slots))
+        weights = known[:, CHANNELS.index("llr")].astype(np.float32)
+        weights = csr_array((weights, rows[1], rows[0]), shape=(len(vectors), len(survey.profile))).T
+        centres = (weights @ vectors[:, : DIMENSIONS // 2]) / (weights.sum(axis=1)[:, None] + 32) / SCALE
+        return cls(np.concatenate(concepts), columns, chance, basis, vectors, rows, known, centres.astype(np.float16))
+
+    def place(self, evidence: Evidence) -> Array:
+        """The vectors of a part's concepts. One with too little evidence has zeros."""
+        vectors = _rounded(_weigh(evidence.typed(self.columns, TYPED_PAIRS), self.chance) @ self.basis)
+        return np.asarray(vectors * (evidence.tuples >= LEAST_TUPLES)[:, None])
+
+    def neighbours(self, vectors: Array, heads: Array) -> tuple[Array, Array]:
+        """For each vector its nearest references but its own head, nearest first, and their cosines."""
+        most = min(RINGS[-1], len(self.concepts))
+        nearest, cosines = (
+            np.zeros((len(vectors), RINGS[-1]), np.uint32),
+            np.zeros((len(vectors), RINGS[-1]), np.float32),
+        )
+        placed = np.flatnonzero(vectors.any(axis=1))
+        for rows in np.array_split(placed, len(placed) // 128 + 1) if len(placed) else []:
+            products = -vectors[rows] @ self.vectors.T
+            own = self.find(heads[rows])
+            products[np.flatnonzero(own >= 0), own[own >= 0]] = 0
+            cutoff = np.partition(products, most - 1, axis=1)[:, most - 1 : most]
+            row, other = np.nonzero(products <= cutoff)
+            order = np.lexsort((products[row, other], row))
+            best = other[order[np.searchsorted(row, np.arange(len(rows)))[:, None] + np.arange(most)]]
+            nearest[rows, :most] = best
+            cosines[rows, :most] = np.maximum(-np.take_along_axis(products, best, axis=1), 0) / SCALE**2
+        return nearest, cosines
+
+    def find(self, words: Array) -> Array:
+        """Each word's place among the references, or -1."""
+        place = np.searchsorted(self.concepts, words)
+        return np.where(np.append(self.concepts, -1)[place] == words, place, -1)
+
+    def votes(self, asked: tuple[Array, Array], nearest: Array, cosines: Array) -> dict[str, Array]:
+        """For each asked slot of each concept, the mean of each channel over the neighbours in each ring."""
+        votes, total, sizes = {}, np.float32(0), np.diff(asked[0])
+        for start, end in zip((0, *RINGS), RINGS, strict=False):
+            ring = (np.ascontiguousarray(nearest[:, start:end]), np.ascontiguousarray(cosines[:, start:end]))
+            total = total + _core.neighbour_sums(asked, *ring, self.known, self.values, len(self.centres))
+            means = np.reshape(total, (-1, len(CHANNELS))).T / np.repeat(cosines[:, :end].sum(axis=1) + 1e-6, sizes)
+            votes |= {f"{end} neighbours: {name}": mean for name, mean in zip(CHANNELS, means, strict=True)}
+        return votes
+
+
+def _known(evidence: Evidence) -> tuple[Array, Array, Array]:
+    slots = evidence.survey.slot[evidence.word]
+    chosen = np.flatnonzero((evidence.promise < KNOWN_PAIRS) & (slots != 0) & ~evidence.negated)
+    relations = evidence.survey.counts.types["relation"].replace_strict(CHANNELS[-3:], range(3), default=3).to_numpy()
+    channels = [
+        np.ones(len(chosen)),
+        np.log1p(evidence.pairs.patterns[chosen]),
+        np.log1p(evidence.strength[chosen]),
+        np.log1p(np.maximum(evidence.llr[chosen], 0)),
+        np.log(KNOWN_PAIRS / (evidence.promise[chosen] + 1)),
+        *np.log1p(evidence.patterns_by(chosen, relations, 4)[:3]),
+    ]
+    values = np.minimum(np.stack(channels, axis=1) * 16, 255).astype(np.uint8)
+    return np.bincount(evidence.row[chosen], minlength=len(evidence.concepts)), slots[chosen], values
+
+
+def _weigh(matrix: "csr_array", chance: Array) -> "csr_array":
+    """Turn log counts, in place, into positive pointwise mutual information, in rows of unit length."""
+    sizes = np.diff(matrix.indptr)
+    matrix.data /= np.repeat(matrix.sum(axis=1), sizes)
+    np.maximum(np.log(matrix.data) - chance[matrix.indices], 0, out=matrix.data)
+    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)) + 1e-9, sizes)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _basis(matrix: "csr_array") -> Array:
+    """Columns by dimensions. Later dimensions are given more than their share, as they tell near concepts apart."""
+    from sklearn.utils.extmath import randomized_svd
+
+    dimensions = min(DIMENSIONS, min(matrix.shape) // 4)
+    if dimensions == 0 or matrix.nnz == 0:
+        return np.zeros((matrix.shape[1], 1), dtype=np.float32)
+    _, values, rows = randomized_svd(matrix, dimensions, n_iter=2, random_state=0)
+    return np.ascontiguousarray(rows.T / np.sqrt(values + values[0] / 1000), dtype=np.float32)
+
+
+def _rounded(vectors: Array) -> Array:
+    return np.asarray(np.round(vectors * SCALE / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)))

@@ -1,0 +1,113 @@
+"""The first pass: totals over the whole corpus, and the choice of the phrases that are concepts."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from strudel.progress import track
+from strudel.resources import Resources
+from strudel.score.counts import Counts
+from strudel.score.pairs import Array, Pairs, distinct, starts
+
+PROFILED = 100_000
+"""How many of the commonest properties have a profile, and can be seen in a neighbour."""
+PHRASE_ODDS = 8
+"""A phrase is a concept if it is this many times as frequent as chance would make it."""
+
+
+@dataclass
+class Survey:
+    """A concept's number is its word's, or for a phrase the number of words plus its place in `phrases`."""
+
+    counts: Counts
+    groups: list[str]
+    group: Array
+    """For each type."""
+    slot: Array
+    """For each word its row of `profile`. Rare words share row 0."""
+    profile: Array
+    """Distinct patterns by slot and group."""
+    patterns: Array
+    """For each word, its distinct patterns as a property."""
+    reach: Array
+    """For each word, how many concepts have it."""
+    phrases: Array
+    """Sorted, each as its head's number times 2 ** 32 plus its modifier's."""
+    frequency: Array
+    """For each concept."""
+
+    @classmethod
+    def of(cls, counts: Counts, resources: Resources) -> Self:
+        words = counts.words
+        groups = counts.types["group"].unique().sort().to_list()
+        group = counts.types["group"].rank("dense").to_numpy().astype(np.int64) - 1
+        frequency = words["frequency"].to_numpy().astype(np.int64)
+        is_word = (words["pos"].str.len_bytes() == 1).to_numpy()
+        common = np.sort(np.argsort(-frequency * is_word, kind="stable")[: min(PROFILED, is_word.sum())])
+        slot = np.zeros(len(words), dtype=np.uint32)
+        slot[common] = np.arange(1, len(common) + 1)
+        adjacent, affirmed = counts.flagged("adjacent"), ~counts.flagged("not")
+        least = max(3, round(frequency[is_word].sum() ** 0.5 / 700))
+
+        def look(part: int) -> tuple[Array, Array, Array, pl.DataFrame]:
+            rows = counts.read(part)
+            once = distinct(rows) & affirmed[rows["type"]]
+            prop = rows["property"][once]
+            own = adjacent[rows["type"]] & (rows["concept_modifier"] != 0)
+            phrases = pl.DataFrame({name: rows[name][own] for name in ("concept", "concept_modifier", "count")})
+            phrases = phrases.group_by("concept", "concept_modifier").agg(pl.col("count").sum().cast(pl.Int64))
+            phrases = phrases.with_columns(head=pl.col("count").sum().over("concept"))
+            cells = slot[prop] * len(groups) + group[rows["type"][once]]
+            return prop, prop[starts(rows["concept"][once], prop)], cells, phrases
+
+        patterns, reach, modifies = np.zeros((3, len(words)), dtype=np.int64)
+        profile, found = np.zeros((len(common) + 1, len(groups)), dtype=np.int64), []
+        for prop, paired, cells, some in track("Summing", resources.map(look, range(counts.parts)), counts.parts):
+            np.add.at(patterns, prop, 1)
+            np.add.at(reach, paired, 1)
+            np.add.at(profile.reshape(-1), cells, 1)
+            np.add.at(modifies, some["concept_modifier"].to_numpy(), some["count"].to_numpy())
+            found.append(some.filter(pl.col("count") >= least))
+        profile[0] = 0
+        head, modifier, count, heads = pl.concat(found).sort("concept", "concept_modifier").to_numpy().T
+        kept = count * float(modifies.sum()) >= PHRASE_ODDS * modifies[modifier] * heads.astype(float)
+        frequency = np.concatenate([frequency * words["concept"].to_numpy(), count[kept]])
+        return cls(
+            counts,
+            groups,
+            group,
+            slot,
+            profile.astype(np.float32),
+            patterns,
+            reach,
+            (head << 32 | modifier)[kept],
+            frequency,
+        )
+
+    def words_of(self, concepts: Array) -> tuple[Array, Array]:
+        """The numbers of concepts' heads and modifiers."""
+        keys = concepts.astype(np.int64) << 32
+        phrase = concepts >= len(self.slot)
+        keys[phrase] = self.phrases[concepts[phrase] - len(self.slot)]
+        return keys >> 32, keys & 0xFFFF_FFFF
+
+    def names(self, concepts: Array) -> pl.Series:
+        head, modifier = (self.counts.words["word"].gather(numbers) for numbers in self.words_of(concepts))
+        return (modifier + " " + head).str.strip_chars_start()
+
+    def pairs(self, part: int, wanted: Array | None = None) -> Pairs:
+        """The pairs of a part's concepts, or of those that are `wanted`. A phrase's tuples also count for its head."""
+        rows = self.counts.read(part)
+        modified = np.flatnonzero((rows["concept_modifier"] != 0) & ~self.counts.flagged("adjacent")[rows["type"]])
+        keys = rows["concept"][modified].astype(np.int64) << 32 | rows["concept_modifier"][modified]
+        first, last = np.searchsorted(self.phrases, [keys.min(initial=2**62), keys.max(initial=0) + 1])
+        own = np.append(self.phrases[first : max(first, last)], 2**62)
+        place = np.searchsorted(own, keys)
+        found = own[place] == keys
+        concepts = np.concatenate([rows["concept"], (place[found] + first + len(self.slot)).astype(np.uint32)])
+        places = np.concatenate([np.arange(len(rows["concept"])), modified[found]])
+        if wanted is not None:
+            concepts, places = concepts[wanted[concepts]], places[wanted[concepts]]
+        return Pairs.of(rows, self.counts.flagged("not"), (places, concepts))

@@ -1,0 +1,46 @@
+//! The salience ranking's loops. The Python layer checks a ranker's trees when it reads them.
+
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use strudel_core::rank::{self, Node, Sparse};
+
+use crate::tables::array;
+
+/// A node is a feature, a threshold and two children, or with the feature -1 a leaf's value.
+#[pyfunction]
+pub fn predict<'py>(
+    py: Python<'py>,
+    trees: Vec<Vec<(isize, f32, usize, usize)>>,
+    features: PyReadonlyArray2<f32>,
+) -> PyResult<Bound<'py, PyArray1<f32>>> {
+    let node = |(feature, value, low, high)| match usize::try_from(feature) {
+        Ok(feature) => Node::Split { feature, threshold: value, children: [low, high] },
+        Err(_) => Node::Leaf(value),
+    };
+    let trees: Vec<Vec<_>> = trees.into_iter().map(|tree| tree.into_iter().map(node).collect()).collect();
+    let (rows, features) = (features.shape()[1], features.as_slice()?);
+    Ok(array(py, py.detach(|| rank::predict(&trees, features, rows))))
+}
+
+type Rows<'py> = (PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, u32>);
+
+#[pyfunction]
+pub fn neighbour_sums<'py>(
+    py: Python<'py>,
+    asked: Rows,
+    neighbours: PyReadonlyArray2<u32>,
+    weights: PyReadonlyArray2<f32>,
+    known: Rows,
+    values: PyReadonlyArray2<u8>,
+    width: usize,
+) -> PyResult<Bound<'py, PyArray1<f32>>> {
+    let asked = Sparse { starts: asked.0.as_slice()?, columns: asked.1.as_slice()? };
+    let known = Sparse { starts: known.0.as_slice()?, columns: known.1.as_slice()? };
+    let each = neighbours.shape()[1].max(1);
+    let (neighbours, values) =
+        (neighbours.as_slice()?.chunks(each).zip(weights.as_slice()?.chunks(each)), values.as_slice()?);
+    Ok(array(
+        py,
+        py.detach(|| rank::neighbour_sums(asked, neighbours, known, values.as_chunks().0, width)).into_flattened(),
+    ))
+}
