@@ -38,7 +38,7 @@ def make_model(
         require(not any(map(place.samefile, files)), f"{place} is one of the inputs; name another file for the model")
     if not allow_repeats:
         refuse_repeats(models, [])
-    sentences = False
+    sentences = settings.examples > 0
     first = sum(len(model.manifest["inputs"]) for model in models)
     with replacing(target, patience=1) as draft, ExitStack() as stack:
         folder, counted = draft.parent, Counted([], [])

@@ -16,9 +16,9 @@ from strudel.count.counting import Counted, Span, choose_concepts
 from strudel.count.runs import merged, words_of
 from strudel.count.settings import Settings
 from strudel.model.archive import Archive, parquet, part_name
+from strudel.model.examples import ExampleWriter
 from strudel.progress import track
 from strudel.resources import Resources
-from strudel.model.examples import ExampleWriter
 from strudel.score import likelihood
 from strudel.score.counts import Counts, Scored
 from strudel.score.glosses import forms_table
