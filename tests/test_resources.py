@@ -29,12 +29,12 @@ def test_a_budget_that_is_too_small_is_refused_before_any_work(run, tmp_path, de
 @pytest.mark.filterwarnings("ignore:.*feeds")
 def test_the_sizes_fit_the_budget(memory, threads):
     sizes = Resources.of(threads, memory * MB)
-    assert sizes.threads * (sizes.lexicon + 64 * sizes.buffer) + sizes.runs + resources.FIXED <= memory * MB
+    assert sizes.threads * (resources.TAGGER + sizes.lexicon + 64 * sizes.buffer) + sizes.runs + resources.FIXED <= memory * MB
 
 
 def test_a_small_budget_feeds_fewer_threads():
-    with pytest.warns(strudel.StrudelWarning, match="256M of memory feeds 2 threads, not 64"):
-        assert Resources.of(64, "256M").threads == 2
+    with pytest.warns(strudel.StrudelWarning, match="512M of memory feeds only 3 of the 64 threads"):
+        assert Resources.of(64, "512M").threads == 3
 
 
 @pytest.mark.parametrize(

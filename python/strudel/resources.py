@@ -21,9 +21,11 @@ Memory = int | str | None
 
 MB = 1 << 20
 SMALLEST = 256 * MB
-FIXED = 160 * MB
+FIXED = 128 * MB
 """What Python and the libraries take before any work."""
-THREAD = 48 * MB
+TAGGER = 56 * MB
+"""What each thread's tagger takes."""
+THREAD = 112 * MB
 """The least that a thread can work in."""
 GROUPS, OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -55,20 +57,20 @@ class Resources:
         budget = max(machine_memory() // 2, SMALLEST) if memory is None else parse_memory(memory)
         fed = min(threads or machine_cores(), (budget - FIXED) // THREAD)
         if threads and fed < threads:
-            note(f"{budget // MB:,}M of memory feeds {fed} threads, not {threads}; raise --memory for more")
+            note(f"{budget // MB:,}M of memory feeds only {fed} of the {threads} threads; raise --memory for more")
         return cls.within(budget, budget - FIXED, fed)
 
     @classmethod
     def within(cls, memory: int, room: int, threads: int) -> Self:
         """Share `room` bytes among threads. The defaults are the largest sizes, past which nothing gets faster."""
-        each = room // threads
+        counting = room // threads - TAGGER
         return cls(
             threads,
-            lexicon=min(each * 30 // 100, 256 * MB),
+            lexicon=min(counting * 30 // 100, 256 * MB),
             # A tuple takes 32 bytes, and twice that while it is sorted.
-            buffer=min(each * 20 // 100 // 64, cls.buffer),
-            runs=min(room * 35 // 100, max(cls.runs, threads * 256 * MB)),
-            part=min(each // 800, cls.part),
+            buffer=min(counting * 20 // 100 // 64, cls.buffer),
+            runs=min(threads * counting * 35 // 100, max(cls.runs, threads * 256 * MB)),
+            part=min(room // threads // 800, cls.part),
             memory=memory,
         )
 
