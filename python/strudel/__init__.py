@@ -19,6 +19,8 @@ from strudel.errors import (
     UnknownConceptError,
 )
 from strudel.read.inputs import Reading
+from strudel.read.items import Texts
+from strudel.read.tagging import tag
 from strudel.show import plots
 
 __all__ = [
@@ -36,6 +38,7 @@ __all__ = [
     "Reading",
     "StrudelError",
     "StrudelWarning",
+    "Texts",
     "UnknownConceptError",
     "Vectors",
     "__version__",
@@ -49,5 +52,6 @@ __all__ = [
     "load",
     "merge",
     "plots",
+    "tag",
     "tuples",
 ]

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from strudel import _core
-from strudel.count.counting import Counted, Share, Span, add_notes, count, require_text
+from strudel.count.counting import Counted, Share, Span, add_notes, count
 from strudel.count.journal import address, digest, job_key, stamp
 from strudel.count.runs import spill
 from strudel.count.settings import Settings
@@ -26,6 +26,7 @@ from strudel.errors import ClusterError, DiskError, InputError, OptionError, not
 from strudel.files import KEPT, remote_folder
 from strudel.progress import Bar
 from strudel.read.inputs import Input, Reading, find_inputs
+from strudel.read.summary import review
 from strudel.resources import THREAD, Resources
 from strudel.urls import failing, filesystem, is_url, shown
 
@@ -160,7 +161,7 @@ def _count(client: Any, job: Job, inputs: list[Input], local: Path) -> Counted:
             if records[number].get("checksum", record["checksum"]) != record["checksum"]:
                 raise InputError(f"{part.name} is not the same on all workers, or changed as it was read; try again")
             records[number] = add_notes(records[number], record) | {"bytes": part.size}
-    require_text(records)
+    review(records)
     runs = SharedRuns(job.folder, [next(iter(done[name]["files"].items())) for name in pieces])
     spools = [spool for name in pieces for spool in list(done[name]["files"])[1:]]
     counted = Counted(runs.open(), records, [_fetch(job.folder, spool, local) for spool in spools])

@@ -2,7 +2,6 @@
 
 import sys
 import time
-from collections import Counter
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -12,6 +11,7 @@ import strudel
 from strudel.cli import options as opt
 from strudel.cli.app import app, say, show
 from strudel.count.settings import preset_text
+from strudel.read.summary import how_read
 from strudel.show.tables import ROWS, flat
 
 Target = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The file or URL to write.")]
@@ -76,13 +76,8 @@ def add(
 
 def summarize(model: strudel.Model, seconds: float) -> None:
     totals, inputs = model.manifest["totals"], model.manifest["inputs"]
-    for described, files in Counter(each["format"] for each in inputs if each["tokens"]).items():
-        say(f"Read {files:,} {'input' if files == 1 else 'inputs'} as {described}.")
-    if bad := sum(each["bad_lines"] for each in inputs):
-        say(f"Skipped {bad:,} bad {'line' if bad == 1 else 'lines'}.")
-    if unmapped := sum((Counter(each["unmapped_tags"]) for each in inputs), Counter[str]()):
-        named = ", ".join(f"{tag} ({count:,})" for tag, count in unmapped.most_common(20))
-        say(f"{unmapped.total():,} tokens have tags that the tag set lacks, and were read as symbols: {named}")
+    for line in how_read(inputs):
+        say(line)
     say(
         f"{totals['tokens']:,} tokens gave {totals['tuples']:,} distinct tuples, "
         f"and {totals['properties']:,} properties of {totals['concepts']:,} concepts."

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from strudel.errors import require
+from strudel.read.options import InputFormat, Lines
 from strudel.show.tables import Format
 
 Corpus = Annotated[list[str], Argument(metavar="CORPUS...", help="Files, folders or globs, or - for standard input.")]
@@ -23,10 +24,17 @@ Command = Callable[..., None]
 
 
 def reading(
+    input_format: Annotated[InputFormat | None, Option(help="By default, told from each input.")] = None,
+    encoding: Annotated[str | None, Option(help="Such as latin-1. By default, UTF-8.")] = None,
+    lines: Annotated[Lines | None, Option(help="What the lines of raw text are.")] = None,
+    text_field: Annotated[str | None, Option(help="The field of a table or of JSON that holds the text.")] = None,
+    columns: Annotated[str | None, Option(help="The columns of tagged text, such as form,lemma,_,tag.")] = None,
+    tagset: Annotated[str | None, Option(help="treetagger, treetagger-old, penn, universal or claws5.")] = None,
+    tagger: Annotated[str | None, Option(help="builtin or spacy:MODEL. Tagged text is then tagged anew.")] = None,
     skip_bad_lines: Annotated[bool, Option("--skip-bad-lines", help="Count bad lines and go on past them.")] = False,
 ) -> dict[str, Any]:
     """The fields of `strudel.Reading`."""
-    return {"skip_bad_lines": skip_bad_lines}
+    return dict(locals())
 
 
 def rules(

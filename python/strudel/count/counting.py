@@ -16,9 +16,10 @@ from strudel import _core
 from strudel.count.journal import Journal
 from strudel.count.runs import spill, stored_runs
 from strudel.count.settings import Settings
-from strudel.errors import InputError, note
+from strudel.errors import note
 from strudel.progress import Bar
 from strudel.read.inputs import Input
+from strudel.read.summary import review
 from strudel.read.wordlists import spellings
 from strudel.resources import Resources
 
@@ -52,7 +53,7 @@ def reading(
     title: str, inputs: list[Input], resources: Resources
 ) -> Iterator[tuple[_core.Corpus, Callable[..., None]]]:
     """The core's view of the inputs, and the function through which it moves a progress bar."""
-    sizes = [each.size for each in inputs]
+    sizes = [each.prepared.size for each in inputs]
     with Bar(title, None if None in sizes else sum(size or 0 for size in sizes)) as bar:
         yield _core.Corpus(inputs, block=resources.block, lexicon=resources.lexicon), bar.update
 
@@ -106,7 +107,7 @@ def count(
         for each, record in zip(inputs, records, strict=True)
     ]
     if shares is None:
-        require_text(counted.inputs)
+        review(counted.inputs)
     if patterns:
         counted.patterns = pl.DataFrame(texts, schema_overrides={"text": pl.String}).unique("pattern")
     return counted
@@ -126,13 +127,6 @@ def add_notes(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
         else:
             both[name] = first.get(name, 0) + value if type(value) is int else first.get(name) or value
     return both
-
-
-def require_text(inputs: list[dict[str, Any]]) -> None:
-    if not any(each["tokens"] for each in inputs):
-        raise InputError(
-            f"{inputs[0]['name'] if len(inputs) == 1 else 'the corpus'} is empty; name files that hold text"
-        )
 
 
 def choose_concepts(words: pl.DataFrame, settings: Settings) -> pl.Series:

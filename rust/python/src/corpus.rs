@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use strudel_core::read::{Input, Options, Source};
+use strudel_core::read::{Input, Source};
 use strudel_core::stream::{self, Consumer, Control, Share, Sizes};
 
 use crate::errors::raise;
@@ -43,43 +43,38 @@ impl Read for Relay {
 
 /// `strudel.read.inputs.Input`.
 #[derive(FromPyObject)]
-struct Given {
-    name: String,
-    source: Py<PyAny>,
-    reading: Reading,
+pub struct Given<'py> {
+    #[pyo3(attribute("prepared"))]
+    input: Prepared<'py>,
 }
 
-/// `strudel.read.inputs.Reading`.
 #[derive(FromPyObject)]
-struct Reading {
-    skip_bad_lines: bool,
+struct Prepared<'py> {
+    name: String,
+    source: Bound<'py, PyAny>,
+    options: Bound<'py, PyAny>,
+}
+
+/// Serves the threads of a job that reads inputs.
+pub struct Server {
+    control: Control,
+    requests: Sender<Request>,
+    inbox: Mutex<Receiver<Request>>,
 }
 
 #[pyclass(module = "strudel._core")]
 pub struct Corpus {
     corpus: stream::Corpus,
-    control: Control,
-    requests: Sender<Request>,
-    inbox: Mutex<Receiver<Request>>,
+    server: Server,
 }
 
 #[pymethods]
 impl Corpus {
     #[new]
     #[pyo3(signature = (inputs, *, block=None, lexicon=None))]
-    fn new(py: Python, inputs: Vec<Given>, block: Option<usize>, lexicon: Option<usize>) -> Self {
-        let (requests, inbox) = channel();
-        let input = |Given { name, source, reading }| {
-            let source = source.extract::<PathBuf>(py).map(Source::File).unwrap_or_else(|_: PyErr| {
-                let (file, requests) = (Arc::new(source), requests.clone());
-                Source::Stream(Box::new(Relay { file, requests, chunk: io::Cursor::default(), ended: false }))
-            });
-            Input { name, source, options: Options { skip_bad_lines: reading.skip_bad_lines } }
-        };
-        let usual = Sizes::default();
-        let sizes = Sizes { block: block.unwrap_or(usual.block).max(1), lexicon: lexicon.unwrap_or(usual.lexicon) };
-        let corpus = stream::Corpus::new(inputs.into_iter().map(input).collect(), sizes);
-        Self { corpus, control: Control::default(), requests, inbox: inbox.into() }
+    fn new(inputs: Vec<Given>, block: Option<usize>, lexicon: Option<usize>) -> PyResult<Self> {
+        let (server, inputs) = Server::new(inputs)?;
+        Ok(Self { corpus: stream::Corpus::new(inputs, sizes(block, lexicon)), server })
     }
 
     fn notes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -96,16 +91,46 @@ impl Corpus {
 }
 
 impl Corpus {
-    /// Feeds the consumers, and tells whether the end was reached. Ten times a second it calls
-    /// `progress(bytes, tokens)`, which pauses the run by returning a true value.
+    /// Feeds the consumers, and tells whether the end was reached.
     pub fn run(&mut self, py: Python, consumers: &mut [impl Consumer], progress: &Py<PyAny>) -> PyResult<bool> {
+        self.server.serve(py, Some(progress), |control| self.corpus.run(consumers, control))
+    }
+}
+
+pub fn sizes(block: Option<usize>, lexicon: Option<usize>) -> Sizes {
+    let usual = Sizes::default();
+    Sizes { block: block.unwrap_or(usual.block).max(1), lexicon: lexicon.unwrap_or(usual.lexicon) }
+}
+
+impl Server {
+    pub fn new(inputs: Vec<Given>) -> PyResult<(Self, Vec<Input>)> {
+        let (requests, inbox) = channel();
+        let input = |Given { input: Prepared { name, source, options } }| {
+            let source = source.extract::<PathBuf>().map(Source::File).unwrap_or_else(|_: PyErr| {
+                let (file, requests) = (Arc::new(source.unbind()), requests.clone());
+                Source::Stream(Box::new(Relay { file, requests, chunk: io::Cursor::default(), ended: false }))
+            });
+            Ok(Input { name, source, options: pythonize::depythonize(&options)? })
+        };
+        let inputs = inputs.into_iter().map(input).collect::<PyResult<_>>()?;
+        Ok((Self { control: Control::default(), requests, inbox: inbox.into() }, inputs))
+    }
+
+    /// Does a job on another thread. Ten times a second it calls `progress(bytes, tokens)`, which pauses the job by
+    /// returning a true value.
+    pub fn serve<T: Send>(
+        &mut self,
+        py: Python,
+        progress: Option<&Py<PyAny>>,
+        job: impl FnOnce(&Control) -> strudel_core::Result<T> + Send,
+    ) -> PyResult<T> {
         const TICK: Duration = Duration::from_millis(100);
-        let Self { corpus, control, requests, inbox } = self;
+        let Self { control, requests, inbox } = self;
         let (control, inbox) = (&*control, inbox.get_mut().expect("never locked"));
         control.pause.store(false, Relaxed);
         py.detach(move || {
             std::thread::scope(|scope| {
-                let job = scope.spawn(|| (corpus.run(consumers, control), requests.send(Request::Done)).0);
+                let job = scope.spawn(|| (job(control), requests.send(Request::Done)).0);
                 let (mut served, mut ticked) = (Ok(()), Instant::now());
                 while !job.is_finished() {
                     let request = inbox.recv_timeout(TICK).ok();
@@ -118,7 +143,7 @@ impl Corpus {
                                 let chunk = file.call_method1(py, "read", (1 << 18,))?;
                                 _ = reply.send(chunk.extract::<&[u8]>(py)?.to_vec());
                             }
-                            if ticked.elapsed() >= TICK {
+                            if let Some(progress) = progress.filter(|_| ticked.elapsed() >= TICK) {
                                 ticked = Instant::now();
                                 let so_far = (control.bytes.load(Relaxed), control.tokens.load(Relaxed));
                                 control.pause.fetch_or(progress.call1(py, so_far)?.is_truthy(py)?, Relaxed);

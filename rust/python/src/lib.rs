@@ -10,6 +10,7 @@ mod count;
 mod errors;
 mod matching;
 mod rank;
+mod reading;
 mod tables;
 
 #[pymodule]
@@ -27,6 +28,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(rank::predict, module)?)?;
     module.add_function(wrap_pyfunction!(rank::neighbour_sums, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    reading::register(module)?;
     cluster::register(module)?;
     Ok(())
 }

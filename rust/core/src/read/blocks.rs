@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use super::input::Stream;
-use super::{Input, Layout, Options};
+use super::rewrite::Refusal;
+use super::{Input, Layout, Options, detect};
 use crate::{Error, Result};
 
 /// The longest line, paragraph of raw text or tagged sentence, in bytes.
 pub const LONGEST: usize = 32 << 20;
-/// How much of an input tells its format.
-const HEAD: usize = 64 << 10;
 
 /// What the blocks of one input share.
 #[derive(Debug)]
@@ -21,6 +20,15 @@ pub struct Origin {
     pub name: String,
     pub layout: Layout,
     pub options: Options,
+    /// The byte that stands in the blocks for the end of one of the input's own lines.
+    pub line_end: u8,
+}
+
+impl Origin {
+    /// How many of the input's own lines end in this part of a block.
+    pub fn lines_in(&self, text: &[u8]) -> u64 {
+        memchr::memchr_iter(self.line_end, text).count() as u64
+    }
 }
 
 pub struct Block {
@@ -36,12 +44,8 @@ pub struct Block {
 
 impl Block {
     pub fn line_at(&self, offset: usize) -> u64 {
-        self.first_line + newlines(&self.text[..offset])
+        self.first_line + self.origin.lines_in(&self.text[..offset])
     }
-}
-
-pub fn newlines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 pub struct Blocks {
@@ -59,14 +63,9 @@ impl Blocks {
     /// Opens an input, to be cut into blocks of about `size` bytes.
     pub fn open(index: usize, input: Input, size: usize, meter: Arc<AtomicU64>) -> Result<Self> {
         let Input { name, source, options } = input;
-        let mut head = Vec::new();
-        let mut stream = source.open(meter).map_err(|error| unreadable(&name, None, &error))?;
-        let read = stream.by_ref().take(HEAD as u64).read_to_end(&mut head);
-        read.map_err(|error| unreadable(&name, Some(1 + newlines(&head)), &error))?;
-        let whole = memchr::memrchr(b'\n', &head).filter(|_| head.len() == HEAD).unwrap_or(head.len());
-        let layout = Layout::detect(&String::from_utf8_lossy(&head[..whole]));
-        let origin = Arc::new(Origin { index, name, layout, options });
-        let stream = Box::new(io::Cursor::new(head).chain(stream));
+        let stream = source.open(&options, meter).map_err(|error| unreadable(&name, None, &error))?;
+        let detect::Opened { layout, stream, line_end } = detect::open(&name, stream, &options)?;
+        let origin = Arc::new(Origin { index, name, layout, options, line_end });
         Ok(Self { origin, stream, size, pending: Vec::new(), context: 0, line: 1, index: 0 })
     }
 
@@ -79,7 +78,7 @@ impl Blocks {
         let (end, context) = loop {
             text.reserve(wanted + 1);
             let read = self.stream.by_ref().take(wanted as u64).read_to_end(&mut text);
-            if read.map_err(|error| unreadable(name, Some(self.line + newlines(&text)), &error))? < wanted {
+            if read.map_err(|error| unreadable(name, Some(self.line + self.origin.lines_in(&text)), &error))? < wanted {
                 if text.len() == self.context {
                     return Ok(None);
                 }
@@ -92,9 +91,8 @@ impl Blocks {
             }
             let room = (LONGEST + self.context + 1).saturating_sub(text.len());
             if room == 0 {
-                let (line, limit) = (self.line + newlines(&text[..self.context]), LONGEST >> 20);
-                let problem = format!("a line, paragraph or sentence is longer than the limit of {limit} MB; split it");
-                return Err(Error::input(name, Some(line), problem));
+                let line = self.line + self.origin.lines_in(&text[..self.context]);
+                return Err(Error::input(name, Some(line), Refusal::too_long().0));
             }
             wanted = room.min(3 * text.len());
         };
@@ -107,9 +105,12 @@ impl Blocks {
     }
 }
 
-fn unreadable(name: &str, line: Option<u64>, error: &io::Error) -> Error {
-    let problem = match error.raw_os_error() {
-        Some(_) => format!("cannot be read ({error}); check the path and its permissions"),
+pub(super) fn unreadable(name: &str, line: Option<u64>, error: &io::Error) -> Error {
+    let problem = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+        Some(Refusal(problem)) => problem.clone(),
+        None if error.raw_os_error().is_some() => {
+            format!("cannot be read ({error}); check the path and its permissions")
+        }
         None => format!("the archive is damaged or cut off ({error}); copy or download it again"),
     };
     Error::input(name, line, problem)

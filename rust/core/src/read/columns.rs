@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
+use super::fields::{Line, is_closer};
 use super::scan::{STRETCH, line_ends, mask};
-use super::{Block, Keys, Lexicon, Notes, Tag, Tagset, Token, TokenId, Tokens};
+use super::{Block, Keys, Lexicon, Notes, Order, Tag, Tagset, Token, TokenId, Tokens};
 use crate::Result;
 use crate::machine::vectorized;
 
@@ -15,99 +16,53 @@ pub enum Sentences {
     /// `<s>` and `</s>`.
     Markup,
     BlankLines,
-    /// A token tagged `SENT`, or a blank line.
+    /// A token tagged `SENT`, with any closing quotes and brackets after it, or a blank line.
     Punctuation,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Columns {
     pub conllu: bool,
-    pub form: usize,
-    pub tag: usize,
-    pub lemma: usize,
+    pub order: Order,
     /// How many columns a line has.
     pub width: usize,
-    pub tagset: &'static str,
+    /// A tab or a space.
+    pub separator: u8,
+    /// Lemmas end in a part of speech, as in `tiger-n`.
+    pub lempos: bool,
+    pub tagset: &'static Tagset,
     pub sentences: Sentences,
-}
-
-enum Line<'a> {
-    /// Markup, a comment or a blank line.
-    Mark(TokenId),
-    Token(Token<'a>),
-    /// A token with a tag that the tag set lacks.
-    Unmapped(Token<'a>, &'a str),
-    Bad(String),
+    /// What the summary calls the input, if it was rewritten into columns.
+    pub title: Option<String>,
 }
 
 impl Columns {
-    fn parse<'a>(&self, line: &'a str) -> Line<'a> {
-        let line = line.trim_end_matches(['\r', '\n']);
-        if let Some(mark) = self.mark(line) {
-            return Line::Mark(mark);
-        }
-        let fields = || line.split('\t').filter(|field| self.conllu || !field.is_empty());
-        let field = |column| fields().nth(column).map(str::trim);
-        let (Some(form), Some(name), Some(lemma)) = (field(self.form), field(self.tag), field(self.lemma)) else {
-            let (found, needed) = (fields().count(), self.last() + 1);
-            return Line::Bad(format!("the line has {found} of the {needed} columns that a token needs; mend it"));
-        };
-        match Tagset::named(self.tagset).and_then(|set| set.map(name, lemma)) {
-            Some(tag) => Line::Token(Token { form, tag, lemma }),
-            None => Line::Unmapped(Token { form, tag: Tag::unknown(), lemma }, name),
-        }
-    }
-
-    /// What a line stands for if it is not a token.
-    fn mark(&self, line: &str) -> Option<TokenId> {
-        let trimmed = line.trim();
-        if trimmed.is_empty() {
-            return Some(if self.sentences == Sentences::Markup { TokenId::NOTHING } else { TokenId::SENTENCE });
-        }
-        if self.conllu {
-            return match trimmed.strip_prefix('#').map(str::trim_start) {
-                Some(note) if note.starts_with("newpar") || note.starts_with("newdoc") => Some(TokenId::PARAGRAPH),
-                Some(_) => Some(TokenId::NOTHING),
-                None => {
-                    line.split_once('\t').is_some_and(|(id, _)| id.contains(['-', '.'])).then_some(TokenId::NOTHING)
-                }
-            };
-        }
-        let element = trimmed.strip_prefix('<')?.strip_suffix('>').filter(|inside| !inside.contains('\t'))?;
-        Some(match element.trim_start_matches('/').split([' ', '/']).next() {
-            Some("s") => TokenId::SENTENCE,
-            Some("p" | "text" | "doc" | "head") => TokenId::PARAGRAPH,
-            _ => TokenId::NOTHING,
-        })
-    }
-
-    fn last(&self) -> usize {
-        self.form.max(self.tag).max(self.lemma)
-    }
-
     /// The part of a line that decides its token, if that is plain to see. Other columns, such as a parse, would
     /// make nearly every line distinct.
     #[inline(always)]
-    fn key(&self, text: &[u8], line: Range<usize>) -> Option<Range<usize>> {
-        let mut tabs = mask(text, line.start, b'\t');
-        let (first, doubled) = (tabs.trailing_zeros() as usize, tabs & tabs >> 1);
-        for _ in 0..self.last() {
+    fn key(&self, text: &[u8], line: Range<usize>, last: usize) -> Option<Range<usize>> {
+        let mut tabs = mask(text, line.start, self.separator);
+        let (first, empty) = (tabs.trailing_zeros() as usize, tabs & (tabs >> 1 | 1));
+        for _ in 0..last {
             tabs &= tabs.wrapping_sub(1);
         }
         let end = tabs.trailing_zeros() as usize;
-        if end >= line.len().min(64) || doubled << (63 - end) != 0 {
+        if end >= line.len().min(64) || empty << (63 - end) != 0 {
             return None;
         }
-        let start = if self.conllu { first + 1 } else { 0 };
-        // A CoNLL-U word has a plain number. Ranges and empty nodes have three characters or more.
-        let word = !self.conllu || text[line.start].is_ascii_digit() && first < 3;
-        word.then_some(line.start + start..line.start + end)
+        if !self.conllu {
+            return Some(line.start..line.start + end);
+        }
+        // A CoNLL-U word has a plain number. The bit 0x10 is set in digits, and not in `-`, `.` or `#`.
+        let id = u64::from_le_bytes(*text[line.start..].first_chunk()?);
+        let digits = (!id & 0x1010_1010_1010_1010).trailing_zeros() as usize / 8;
+        (digits == first).then_some(line.start + first + 1..line.start + end)
     }
 
     /// Adds the tokens of a part of the block.
     pub fn read(&self, block: &Block, part: Range<usize>, reader: &mut Reader) -> Result<()> {
-        let first = reader.tokens.ids.len();
-        if self.width <= self.last() + 1 {
+        let (first, last) = (reader.tokens.ids.len(), self.order.last());
+        if self.width <= last + 1 && !self.conllu {
             vectorized(
                 #[inline(always)]
                 || self.read_keyed(block, part, reader, Some),
@@ -115,18 +70,11 @@ impl Columns {
         } else {
             vectorized(
                 #[inline(always)]
-                || self.read_keyed(block, part, reader, |line| self.key(&block.text, line)),
+                || self.read_keyed(block, part, reader, |line| self.key(&block.text, line, last)),
             )?;
         }
         if self.sentences == Sentences::Punctuation {
-            let Tokens { ids, offsets } = &mut *reader.tokens;
-            let (stop, read) = (Tag::named("SENT"), ids.split_off(first).into_iter().zip(offsets.split_off(first)));
-            for (id, offset) in read {
-                reader.tokens.push(id, offset as usize);
-                if Some(reader.lexicon.get(id).tag) == stop {
-                    reader.tokens.push(TokenId::SENTENCE, offset as usize);
-                }
-            }
+            reader.split_at_stops(first);
         }
         Ok(())
     }
@@ -179,48 +127,57 @@ impl Columns {
         key: Option<Range<usize>>,
         reader: &mut Reader,
     ) -> Result<TokenId> {
-        let read = match std::str::from_utf8(&block.text[line.clone()]) {
-            Ok(text) => self.parse(text),
-            Err(_) => Line::Bad(super::NOT_UTF8.into()),
-        };
-        let (id, keep) = match read {
-            // Markup with attributes seldom comes twice.
-            Line::Mark(id) => (id, line.len() < 10 && !self.conllu),
-            Line::Token(token) => (reader.lexicon.add(token), true),
-            Line::Unmapped(token, name) => {
-                *reader.notes.unmapped_tags.entry(name.to_owned()).or_default() += 1;
-                (reader.lexicon.add(token), false)
+        let text = &block.text[line.clone()];
+        let word = match self.parse(text) {
+            Line::Word(word) => word,
+            Line::Mark(id) => {
+                // Markup with attributes seldom comes twice.
+                if key.is_some_and(|key| key == line) && line.len() < 10 {
+                    reader.keys.insert(text, id);
+                }
+                return Ok(id);
             }
             Line::Bad(problem) => {
-                reader.notes.bad_line(block, line.start, &problem)?;
-                (TokenId::SENTENCE, false)
+                return reader.notes.bad_line(block, line.start, &problem).map(|()| TokenId::SENTENCE);
             }
         };
-        if let Some(key) = key.filter(|_| keep) {
-            reader.keys.insert(&block.text[key], id);
+        let key = key.filter(|_| word.is_keyed && word.tag.is_some());
+        if word.tag.is_none() {
+            reader.notes.unmapped(word.given);
         }
+        let add = |reader: &mut Reader| {
+            let (form, lemma, tag) = self.resolve(&word, reader.lemmatize);
+            reader.lexicon.add_as(Token { form, tag, lemma: &lemma }, word.given)
+        };
+        let Some(key) = key else { return Ok(reader.once([&word.form, word.given, &word.lemma, word.features], add)) };
+        let id = add(reader);
+        reader.keys.insert(&block.text[key], id);
         Ok(id)
     }
 
     /// The starts of the last sentence in `text` and of the one before, which is the next block's context.
     pub(super) fn cut(&self, text: &[u8]) -> Option<(usize, usize)> {
-        let (mut at, mut token, mut last) = (text.len(), None, None);
+        // Going backward: the nearest token, and the nearest that could follow a stop in a new sentence.
+        let (mut at, mut token, mut opener, mut last) = (text.len(), None, None, None);
         for line in text.split_inclusive(|&byte| byte == b'\n').rev() {
             at -= line.len();
-            let (ends, is_token) = match self.parse(&String::from_utf8_lossy(line)) {
-                Line::Mark(id) => (id != TokenId::NOTHING, false),
-                Line::Bad(_) => (true, false),
-                Line::Token(token) | Line::Unmapped(token, _) => {
-                    (self.sentences == Sentences::Punctuation && token.tag.name() == "SENT", true)
+            let (start, tag) = match self.parse(&line[..line.len() - 1]) {
+                Line::Mark(TokenId::NOTHING) => continue,
+                Line::Mark(_) | Line::Bad(_) => (token, None),
+                Line::Word(word) => {
+                    let tag = word.tag.unwrap_or_else(Tag::unknown);
+                    (opener.filter(|_| self.sentences == Sentences::Punctuation && tag.name() == "SENT"), Some(tag))
                 }
             };
-            if let Some(start) = token.take_if(|_| ends) {
-                match last {
-                    Some(end) => return Some((end, start)),
-                    None => last = Some(start),
+            if let Some(start) = start {
+                if let Some(end) = last.replace(start) {
+                    return Some((end, start));
                 }
+                (token, opener) = (None, None);
             }
-            token = if is_token { Some(at) } else { token };
+            if let Some(tag) = tag {
+                (token, opener) = (Some(at), if is_closer(tag) { opener } else { Some(at) });
+            }
         }
         last.map(|end| (end, token.unwrap_or(end)))
     }
@@ -232,4 +189,38 @@ pub struct Reader<'a> {
     pub lexicon: &'a mut Lexicon,
     pub tokens: &'a mut Tokens,
     pub notes: &'a mut Notes,
+    /// Gives the lemma of a form where the input does not.
+    pub lemmatize: fn(&str, Tag) -> String,
+}
+
+impl Reader<'_> {
+    /// The number of a token that cannot be looked up by its line. It is added only when these parts are new.
+    pub fn once<const N: usize>(&mut self, parts: [&str; N], add: impl FnOnce(&mut Self) -> TokenId) -> TokenId {
+        // No line's key has a line break.
+        let key = parts.join("\n").into_bytes();
+        self.keys.get(&key, 0..key.len()).unwrap_or_else(|| {
+            let id = add(self);
+            self.keys.insert(&key, id);
+            id
+        })
+    }
+
+    /// Puts edges among the tokens from `first` on, where a stop and the closing marks after it end.
+    fn split_at_stops(&mut self, first: usize) {
+        let Tokens { ids, offsets } = &mut *self.tokens;
+        let (stop, read) = (Tag::named("SENT"), ids.split_off(first).into_iter().zip(offsets.split_off(first)));
+        let mut stopped = false;
+        for (id, offset) in read {
+            let tag = self.lexicon.tag(id);
+            if stopped && !is_closer(tag) {
+                self.tokens.push(TokenId::SENTENCE, offset as usize);
+                stopped = false;
+            }
+            stopped |= Some(tag) == stop;
+            self.tokens.push(id, offset as usize);
+        }
+        if stopped {
+            self.tokens.push(TokenId::SENTENCE, self.tokens.offsets.last().map_or(0, |&last| last as usize));
+        }
+    }
 }

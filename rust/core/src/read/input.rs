@@ -7,18 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::Options;
+
 pub type Stream = Box<dyn Read + Send>;
 
 pub enum Source {
     File(PathBuf),
     Stream(Stream),
-}
-
-/// How to read an input. What is not given is told from its first lines.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Count lines that cannot be read and go on, instead of stopping at the first.
-    pub skip_bad_lines: bool,
 }
 
 pub struct Input {
@@ -46,7 +41,7 @@ impl Read for Metered {
 
 impl Source {
     /// Decompresses and decodes. `meter` counts the bytes as they are stored.
-    pub(super) fn open(self, meter: Arc<AtomicU64>) -> io::Result<Stream> {
+    pub(super) fn open(self, options: &Options, meter: Arc<AtomicU64>) -> io::Result<Stream> {
         let stored = match self {
             Self::File(path) => Box::new(std::fs::File::open(path)?),
             Self::Stream(stream) => stream,
@@ -57,11 +52,25 @@ impl Source {
         let whole = Cursor::new(magic.clone()).chain(stored);
         let plain: Stream = match magic[..] {
             [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Box::new(zstd::Decoder::new(whole)?),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                let mut decoder = zstd::Decoder::new(whole)?;
+                // Large dumps are packed with `zstd --long`.
+                decoder.window_log_max(31)?;
+                Box::new(decoder)
+            }
             [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(whole)),
             _ => Box::new(whole),
         };
-        Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain)))
+        // UTF-8 passes through undecoded, so that the readers can name a line that is not UTF-8.
+        let encoding = options.encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
+        Ok(Box::new(
+            DecodeReaderBytesBuilder::new()
+                .encoding(encoding)
+                .bom_override(true)
+                .utf8_passthru(true)
+                .strip_bom(true)
+                .build(plain),
+        ))
     }
 }

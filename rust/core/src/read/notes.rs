@@ -14,6 +14,8 @@ pub struct Notes {
     pub tokens: u64,
     pub sentences: u64,
     pub bad_lines: u64,
+    /// Line breaks of raw text that were taken for hard wrapping.
+    pub joined_lines: u64,
     pub unmapped_tags: BTreeMap<String, u64>,
 }
 
@@ -28,10 +30,16 @@ impl Notes {
         Ok(())
     }
 
+    /// Counts a tag that the tag set lacks.
+    pub(super) fn unmapped(&mut self, tag: &str) {
+        *self.unmapped_tags.entry(tag.chars().take(20).collect()).or_default() += 1;
+    }
+
     pub fn add(&mut self, other: Self) {
         self.tokens += other.tokens;
         self.sentences += other.sentences;
         self.bad_lines += other.bad_lines;
+        self.joined_lines += other.joined_lines;
         for (tag, count) in other.unmapped_tags {
             *self.unmapped_tags.entry(tag).or_default() += count;
         }

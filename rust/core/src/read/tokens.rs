@@ -33,7 +33,7 @@ pub struct Token<'a> {
 /// The tokens that one thread has met. The same token may have several numbers.
 #[derive(Debug)]
 pub struct Lexicon {
-    /// Form and lemma in turn.
+    /// Form, lemma and given tag in turn.
     strings: Strings,
     tags: Vec<Tag>,
 }
@@ -50,15 +50,30 @@ impl Default for Lexicon {
 
 impl Lexicon {
     pub fn add(&mut self, token: Token) -> TokenId {
+        self.add_as(token, "")
+    }
+
+    /// Adds a token with the tag that its input or the tagger gave it.
+    pub fn add_as(&mut self, token: Token, given: &str) -> TokenId {
         self.strings.push(token.form);
         self.strings.push(token.lemma);
+        self.strings.push(given);
         self.tags.push(token.tag);
         TokenId(self.tags.len() as u32 - 1)
     }
 
     pub fn get(&self, id: TokenId) -> Token<'_> {
         let at = id.index();
-        Token { form: self.strings.get(2 * at), tag: self.tags[at], lemma: self.strings.get(2 * at + 1) }
+        Token { form: self.strings.get(3 * at), tag: self.tags[at], lemma: self.strings.get(3 * at + 1) }
+    }
+
+    pub fn tag(&self, id: TokenId) -> Tag {
+        self.tags[id.index()]
+    }
+
+    /// The token's tag before it was mapped onto the inner set.
+    pub fn given_tag(&self, id: TokenId) -> &str {
+        self.strings.get(3 * id.index() + 2)
     }
 
     /// The numbers from `first` on, for those who keep a table beside this one.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::tagging::Tagging;
+use super::tagging::{Tagging, lemmatize};
 use crate::Result;
-use crate::read::{Block, Keys, Layout, Lexicon, Notes, Reader, Token, TokenId, Tokens, newlines};
+use crate::read::{Block, Keys, Layout, Lexicon, Notes, Reader, Token, TokenId, Tokens};
 
 /// The tokens of one block.
 pub struct Batch<'a> {
@@ -12,7 +12,7 @@ pub struct Batch<'a> {
     pub lexicon: &'a Lexicon,
     /// Whole sentences, with an edge before the first and after the last. Edges may repeat.
     pub ids: &'a [TokenId],
-    offsets: &'a [u32],
+    pub(super) offsets: &'a [u32],
     /// Tokens before this one belong to the previous block, and are here only to be looked back at.
     pub start: usize,
 }
@@ -49,7 +49,7 @@ impl Batch<'_> {
             let tokens = next..next + ids.len();
             next = tokens.end + 1;
             let offset = ids.first().map(|_| self.offsets[tokens.start] as usize)?;
-            line += newlines(&self.block.text[std::mem::replace(&mut counted, offset)..offset]);
+            line += self.block.origin.lines_in(&self.block.text[std::mem::replace(&mut counted, offset)..offset]);
             Some(Sentence { tokens, line })
         })
     }
@@ -58,7 +58,7 @@ impl Batch<'_> {
     pub fn write(&self, tokens: Range<usize>, text: &mut String, spans: &mut Vec<Range<usize>>) {
         text.clear();
         spans.clear();
-        let raw = matches!(self.block.origin.layout, Layout::Text(_));
+        let raw = matches!(self.block.origin.layout, Layout::Text { .. });
         for at in tokens.clone() {
             let token = self.token(at);
             let joined = at == tokens.start || {
@@ -111,11 +111,18 @@ impl Decoder {
             self.keys.push((layout.clone(), Keys::default()));
             self.keys.len() - 1
         });
-        let mut reader =
-            Reader { keys: &mut self.keys[at].1, lexicon: &mut self.lexicon, tokens: &mut self.tokens, notes };
+        let (first, keys) = (self.tokens.ids.len(), &mut self.keys[at].1);
+        let mut reader = Reader { keys, lexicon: &mut self.lexicon, tokens: &mut self.tokens, notes, lemmatize };
         match layout {
-            Layout::Columns(columns) => columns.read(block, part, &mut reader),
-            Layout::Text(lines) => self.tagging.get_or_insert_default().read(block, part, *lines, &mut reader),
+            Layout::Columns(columns) => {
+                columns.read(block, part, &mut reader)?;
+                if columns.order.tag.is_none() {
+                    self.tagging.get_or_insert_default().tag_anew(first, &mut reader);
+                }
+                Ok(())
+            }
+            Layout::Text { lines, .. } => self.tagging.get_or_insert_default().read(block, part, *lines, &mut reader),
+            Layout::Skipped(_) => Ok(()),
         }
     }
 }

@@ -3,6 +3,10 @@
 mod batch;
 mod corpus;
 mod tagging;
+mod untagged;
+mod writing;
 
 pub use batch::{Batch, Sentence};
 pub use corpus::{Consumer, Control, Corpus, Position, Share, Sizes};
+pub use untagged::{Piece, Untagged};
+pub use writing::{Target, write_tagged};

@@ -1,9 +1,9 @@
-//! Runs the built-in tagger over raw text and numbers its tokens.
+//! Runs the built-in tagger over raw text or untagged tokens, and numbers its tokens.
 
 use std::ops::Range;
 
 use crate::Result;
-use crate::read::{Block, Lines, NOT_UTF8, Reader, Tag, Tagset, Token, TokenId};
+use crate::read::{Block, JOINT, Lines, Reader, Tag, Tagset, Token, TokenId, Word, checked, paragraphs};
 use crate::tag::{self, Tagger};
 
 #[derive(Default)]
@@ -16,18 +16,34 @@ pub(super) struct Tagging {
 }
 
 impl Tagging {
-    pub fn read(&mut self, block: &Block, part: Range<usize>, lines: Lines, reader: &mut Reader) -> Result<()> {
-        for paragraph in lines.paragraphs(&block.text[part.clone()]) {
+    pub fn read(&mut self, block: &Block, part: Range<usize>, lines: Option<Lines>, reader: &mut Reader) -> Result<()> {
+        let text = &block.text[part.clone()];
+        reader.notes.joined_lines += memchr::memchr_iter(JOINT, text).count() as u64;
+        for paragraph in paragraphs(text) {
             let start = part.start + paragraph.start;
-            match simdutf8::compat::from_utf8(&block.text[start..][..paragraph.len()]) {
-                Ok(text) => self.paragraph(text, start, reader),
-                Err(error) => reader.notes.bad_line(block, start + error.valid_up_to(), NOT_UTF8)?,
+            match checked(&text[paragraph]) {
+                Ok(text) => self.paragraph(text, start, lines != Some(Lines::Sentences), reader),
+                Err(problem) => reader.notes.bad_line(block, start, &problem)?,
             }
         }
         Ok(())
     }
 
-    fn paragraph(&mut self, text: &str, offset: usize, reader: &mut Reader) {
+    /// Replaces the tokens from `first` on with tagged ones.
+    pub fn tag_anew(&mut self, first: usize, reader: &mut Reader) {
+        let (mut ids, mut tags, mut form) = (reader.tokens.ids.split_off(first), Vec::new(), String::new());
+        for sentence in ids.split_mut(|id| id.is_edge()) {
+            let forms: Vec<_> = sentence.iter().map(|&id| reader.lexicon.get(id).form).collect();
+            self.tagger.sentence(&forms, &mut tags);
+            for (id, &tag) in sentence.iter_mut().zip(&tags) {
+                reader.lexicon.get(*id).form.clone_into(&mut form);
+                *id = number(&form, tag, reader);
+            }
+        }
+        reader.tokens.ids.append(&mut ids);
+    }
+
+    fn paragraph(&mut self, text: &str, offset: usize, split: bool, reader: &mut Reader) {
         self.tagger.paragraph(text, &mut self.tokens);
         if std::mem::replace(&mut self.generation, self.tagger.generation()) != self.generation {
             self.recent.clear();
@@ -47,7 +63,7 @@ impl Tagging {
                 }
             };
             reader.tokens.push(id, offset + token.start as usize);
-            if token.ends_sentence {
+            if token.ends_sentence & split {
                 reader.tokens.push(TokenId::SENTENCE, offset + token.end as usize);
             }
         }
@@ -56,12 +72,21 @@ impl Tagging {
 }
 
 fn number(form: &str, penn: tag::Tag, reader: &mut Reader) -> TokenId {
-    let key = [form.as_bytes(), &[penn.index() as u8]].concat();
-    reader.keys.get(&key, 0..key.len()).unwrap_or_else(|| {
-        let lemma = tag::lemma(form, penn);
-        let tag = Tagset::named("penn").and_then(|set| set.map(penn.name(), &lemma)).unwrap_or_else(Tag::unknown);
-        let id = reader.lexicon.add(Token { form, tag, lemma: &lemma });
-        reader.keys.insert(&key, id);
-        id
+    reader.once([form, penn.name()], |reader| {
+        let lemma = &tag::lemma(form, penn);
+        let tag = Tagset::penn().map(penn.name(), Word { form, lemma, features: "" }).unwrap_or_else(Tag::unknown);
+        reader.lexicon.add_as(Token { form, tag, lemma }, penn.name())
     })
+}
+
+/// The lemma of a form that came with a tag but with no lemma.
+pub(super) fn lemmatize(form: &str, inner: Tag) -> String {
+    let penn = match inner.name() {
+        "NP" => "NNP".into(),
+        "NPS" => "NNPS".into(),
+        "PP" => "PRP".into(),
+        "PP$" => "PRP$".into(),
+        name => name.replace("VV", "VB").replace("VH", "VB"),
+    };
+    tag::lemma(form, tag::Tag::from_name(&penn).unwrap_or(tag::Tag::SYM)).into_owned()
 }
