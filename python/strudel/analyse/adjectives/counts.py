@@ -125,7 +125,7 @@ def read_table(path: PathLike, names: list[str]) -> pl.DataFrame:
     """A Parquet file, a spreadsheet or delimited text. Without a header, its columns are taken to be `names`."""
     if Path(path).suffix.lower() == ".parquet":
         try:
-            return pl.read_parquet(path, glob=False)
+            return pl.read_parquet(Path(path).expanduser(), glob=False)
         except (OSError, pl.exceptions.PolarsError) as error:
             raise InputError(f"{path}: cannot be read as Parquet; check the path") from error
     header, rows = split_header(read_rows(path, spaces=True), names[:2])
