@@ -29,7 +29,10 @@ def test_a_budget_that_is_too_small_is_refused_before_any_work(run, tmp_path, de
 @pytest.mark.filterwarnings("ignore:.*feeds")
 def test_the_sizes_fit_the_budget(memory, threads):
     sizes = Resources.of(threads, memory * MB)
-    assert sizes.threads * (resources.TAGGER + sizes.lexicon + 64 * sizes.buffer) + sizes.runs + resources.FIXED <= memory * MB
+    assert (
+        sizes.threads * (resources.TAGGER + sizes.lexicon + 64 * sizes.buffer) + sizes.runs + resources.FIXED
+        <= memory * MB
+    )
 
 
 def test_a_small_budget_feeds_fewer_threads():

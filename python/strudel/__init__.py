@@ -6,7 +6,7 @@ from strudel.analyse.adjectives import AdjectiveClasses, AdjectiveCounts, adject
 from strudel.analyse.categories import Categories
 from strudel.analyse.property_types import PropertyTypes
 from strudel.analyse.vectors import Vectors
-from strudel.api import Model, add, build, explain, load, merge, tuples
+from strudel.api import Model, add, build, explain, fit, load, merge, tuples
 from strudel.errors import (
     ClusterError,
     DiskError,
@@ -49,6 +49,7 @@ __all__ = [
     "evaluate",
     "evaluate_adjectives",
     "explain",
+    "fit",
     "load",
     "merge",
     "plots",

@@ -5,12 +5,13 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
-from strudel.analyse import categories, similarity, vectors
+from strudel.analyse import categories, fitting, inference, similarity, vectors
 from strudel.analyse.adjectives.classes import by_attribute
 from strudel.analyse.categories import Categories
 from strudel.analyse.property_types import PropertyTypes, property_types
@@ -19,15 +20,19 @@ from strudel.building import make_model
 from strudel.count.counting import note_missing
 from strudel.count.listing import list_pairs, list_tuples
 from strudel.count.settings import DATA, Settings
-from strudel.errors import ModelError, note
+from strudel.errors import ModelError, note, require
 from strudel.files import PathLike
 from strudel.forking import fork_safe, fork_safe_members
+from strudel.model import evidence
 from strudel.model.archive import Archive
 from strudel.model.merging import common_settings
+from strudel.model.slimming import write_slim
 from strudel.model.tables import ConceptsLike, Tables
+from strudel.read.gold import read_norms
 from strudel.read.inputs import CorpusLike, Reading, find_inputs, text_input
 from strudel.read.wordlists import WordsLike, read_words
 from strudel.resources import Memory, Resources
+from strudel.score.salience.ranker import Ranker
 from strudel.score.types import notation, read_entries
 from strudel.show.export import export
 from strudel.show.vectors import save_vectors
@@ -56,6 +61,58 @@ class Model(Tables):
     def __repr__(self) -> str:
         totals = self.manifest["totals"]
         return f"<strudel.Model: {totals['concepts']:,} concepts from {totals['tokens']:,} tokens>"
+
+    def describe(
+        self,
+        concepts: ConceptsLike = None,
+        top: int | None = 10,
+        *,
+        relation: str | None = None,
+        order: Literal["score", "llr"] = "score",
+        inferred: bool = False,
+    ) -> pl.DataFrame:
+        """The best `top` properties of each concept, best first, with the concepts in the order and spelling given.
+
+        `concepts` is one concept, an iterable of them, the `Path` of a list, or `None` for all.
+        `relation` keeps only the properties with that relation, such as `part`.
+        `inferred` adds properties that only the concept's neighbours have, and a column that marks them.
+        """
+        if not inferred:
+            return super().describe(concepts, top, relation=relation, order=order)
+        require(order == "score", "inferred properties have no log-likelihood ratio to order by")
+        rows = self.narrowed(inference.with_inferred(self, self.best(concepts, None)), top, relation)
+        return self.shown(rows).with_columns(rows["inferred"])
+
+    def examples(self, concepts: ConceptsLike, property: str | None = None, *, top: int | None = 10) -> pl.DataFrame:
+        """The corpus sentences that the model keeps for a property, or for each concept's best `top`.
+
+        Each has its `file` and `line`, and the characters that the concept and the property take in it.
+        """
+        return evidence.examples(self, concepts, property, top)
+
+    def concordance(
+        self,
+        concept: str,
+        property: str,
+        corpus: CorpusLike | None = None,
+        *,
+        threads: int | None = None,
+        **reading: Any,
+    ) -> pl.DataFrame:
+        """Every match of a pair in a corpus, by default the model's own, where there are as many as its `count`."""
+        return evidence.concordance(self, concept, property, corpus, Resources.of(threads), reading)
+
+    def slim(
+        self,
+        path: PathLike,
+        concepts: ConceptsLike = None,
+        top: int | None = None,
+        *,
+        most: int | None = None,
+        about: str | None = None,
+    ) -> None:
+        """Save a small copy with no counts, sentences or paths: the `most` frequent of `concepts`, with `top` each."""
+        write_slim(self, path, concepts, most, top, about)
 
     def attributes(self, concepts: ConceptsLike = None, top: int | None = 10) -> pl.DataFrame:
         """Each concept's best `top` adjectives, grouped by the adjective classes that are saved in the model.
@@ -152,6 +209,8 @@ def build(
     threshold: float | None = None,
     lists: Mapping[str, WordsLike] | None = None,
     stop: WordsLike | None = None,
+    examples: int | None = None,
+    ranker: PathLike | None = None,
     threads: int | None = None,
     memory: Memory = None,
     client: "ClientLike | None" = None,
@@ -169,6 +228,8 @@ def build(
         threshold: The log-likelihood ratio that a pair must pass.
         lists: Replacements for the grammar's word lists, such as `kept_verbs`.
         stop: Words that are never a property, each as `thing` or `thing-n`.
+        examples: How many corpus sentences the model keeps for a property: by default 3, and 0 under `paper`.
+        ranker: A file made by `fit`, in place of the ranker that ships with Strudel.
         threads: By default, all cores.
         memory: A budget such as `2G`, past which counts go to disk. By default, half of what there is.
         client: A Dask client, or a scheduler's address, to count and merge on a cluster.
@@ -176,8 +237,16 @@ def build(
     """
     concepts = None if concepts is None else read_words(concepts)
     settings = Settings.of(
-        preset, grammar=grammar, concepts=concepts, window=window, threshold=threshold, lists=lists, stop=stop
+        preset,
+        grammar=grammar,
+        concepts=concepts,
+        window=window,
+        threshold=threshold,
+        lists=lists,
+        stop=stop,
+        examples=examples,
     )
+    settings = _ranked(settings, ranker)
     read_entries(settings)
     resources, inputs = Resources.of(threads, memory), find_inputs(corpus, Reading(**reading))
     if settings.concepts is not None and len(settings.concepts) < SHORT_LIST:
@@ -194,17 +263,20 @@ def merge(
     output: PathLike | None = None,
     *,
     threshold: float | None = None,
+    ranker: PathLike | None = None,
     threads: int | None = None,
     memory: Memory = None,
     allow_repeats: bool = False,
 ) -> Model:
     """The model of all the corpora of some models, from their counts.
 
-    Their grammars and settings must agree. A `threshold` replaces theirs, which also scores a single model again.
-    An input that is in two of them is refused, unless `allow_repeats`. The other options are as for `build`.
+    Their grammars and settings must agree. A `threshold` or `ranker` replaces theirs, which also scores a single model
+    again. An input that is in two of them is refused, unless `allow_repeats`. The other options are as for `build`.
     """
-    opened = [_opened(each) for each in ([models] if isinstance(models, Model | str | os.PathLike) else models)]
-    settings, resources = common_settings(opened, threshold), Resources.of(threads, memory)
+    opened = _all_opened(models)
+    if ranker is None and len({model.settings.ranker for model in opened}) > 1:
+        raise ModelError("the models differ in their rankers; choose one with --ranker")
+    settings, resources = _ranked(common_settings(opened, threshold), ranker), Resources.of(threads, memory)
     return _made(output, lambda to: make_model(to, settings, resources, None, opened, allow_repeats=allow_repeats))
 
 
@@ -225,6 +297,29 @@ def add(
     settings, resources = common_settings(opened, threshold), Resources.of(threads, memory)
     inputs = find_inputs(corpus, Reading(**reading))
     return _made(output, lambda to: make_model(to, settings, resources, inputs, opened, allow_repeats=allow_repeats))
+
+
+@fork_safe
+def fit(
+    models: Iterable[Model | PathLike] | Model | PathLike, norms: PathLike | pl.DataFrame, *, threads: int | None = None
+) -> Ranker:
+    """Fit a salience ranker to feature norms: a file, or a table with the columns concept, feature and count.
+
+    It learns from the counts of one model or several. Save it, and name its file as `ranker` in `build` or `merge`.
+    """
+    table = norms if isinstance(norms, pl.DataFrame) else read_norms(norms)
+    return fitting.fit(_all_opened(models), table, Resources.of(threads))
+
+
+def _ranked(settings: Settings, ranker: PathLike | None) -> Settings:
+    if ranker is None:
+        return settings
+    require(settings.scoring["ranking"] == "salience", f"{settings.name} ranks by log-likelihood, and takes no ranker")
+    return replace(settings, ranker=Ranker.load(ranker).dumps().decode())
+
+
+def _all_opened(models: Iterable[Model | PathLike] | Model | PathLike) -> list[Model]:
+    return [_opened(each) for each in ([models] if isinstance(models, Model | str | os.PathLike) else models)]
 
 
 def _opened(model: Model | PathLike) -> Model:

@@ -3,11 +3,11 @@
 import sys
 import warnings
 
-from strudel.cli import adjectives, analyses, corpus, evaluation, model, tagging
+from strudel.cli import adjectives, analyses, corpus, evaluation, evidence, model, tagging
 from strudel.cli.app import app, say
 from strudel.errors import StrudelError, StrudelWarning
 
-__all__ = ["adjectives", "analyses", "corpus", "evaluation", "main", "model", "tagging"]
+__all__ = ["adjectives", "analyses", "corpus", "evaluation", "evidence", "main", "model", "tagging"]
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -16,6 +17,7 @@ from strudel.show.tables import ROWS, flat
 
 Target = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The file or URL to write.")]
 Threshold = Annotated[float | None, Option(help="The log-likelihood ratio that a pair must pass.")]
+RankerFile = Annotated[Path | None, Option(help="A ranker of your own, made by strudel fit.")]
 Repeats = Annotated[bool, Option("--allow-repeats", help="Count an input again that has been counted already.")]
 
 
@@ -35,12 +37,17 @@ def build(
     corpus: opt.Corpus,
     output: Target,
     threshold: Threshold = None,
+    examples: Annotated[int | None, Option(help="Corpus sentences kept for a property: 3, or 0 under paper.")] = None,
+    ranker: RankerFile = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Count and merge on this Dask cluster.")] = None,
     **options: Any,
 ) -> None:
     """Read a corpus and write its model. A build that was stopped goes on when it is run again."""
     start = time.monotonic()
-    summarize(strudel.build(corpus, output, threshold=threshold, client=scheduler, **options), time.monotonic() - start)
+    model = strudel.build(
+        corpus, output, threshold=threshold, examples=examples, ranker=ranker, client=scheduler, **options
+    )
+    summarize(model, time.monotonic() - start)
 
 
 @app.command()
@@ -49,12 +56,13 @@ def merge(
     models: Annotated[list[str], Argument(metavar="MODEL...")],
     output: Target,
     threshold: Threshold = None,
+    ranker: RankerFile = None,
     allow_repeats: Repeats = False,
     **options: Any,
 ) -> None:
-    """Add up models into the model of all their corpora, or score one again with another threshold."""
+    """Add up models into the model of all their corpora, or score one again with another threshold or ranker."""
     start = time.monotonic()
-    model = strudel.merge(models, output, threshold=threshold, allow_repeats=allow_repeats, **options)
+    model = strudel.merge(models, output, threshold=threshold, ranker=ranker, allow_repeats=allow_repeats, **options)
     summarize(model, time.monotonic() - start)
 
 
@@ -82,6 +90,8 @@ def summarize(model: strudel.Model, seconds: float) -> None:
         f"{totals['tokens']:,} tokens gave {totals['tuples']:,} distinct tuples, "
         f"and {totals['properties']:,} properties of {totals['concepts']:,} concepts."
     )
+    if model.has_examples:
+        say("The model holds sentences of the corpus as examples; --examples 0 leaves them out.")
     say(f"Wrote {model.archive.name} ({model.archive.size / 1e6:,.1f} MB) in {seconds:.1f} s.")
 
 

@@ -30,6 +30,7 @@ def describe(
     top: opt.Top = 10,
     relation: Annotated[str | None, Option(help="Only this relation, such as part or category.")] = None,
     order: Annotated[Literal["score", "llr"], Option(help="llr is the log-likelihood ratio.")] = "score",
+    inferred: Annotated[bool, Option("--inferred", help="Add, marked, what only its neighbours have.")] = False,
     by_attribute: Annotated[bool, Option("--by-attribute", help="Only adjectives, grouped by their classes.")] = False,
     format: opt.TableFormat = "table",
 ) -> None:
@@ -38,7 +39,9 @@ def describe(
     wanted = asked(names, concepts) if names or concepts else None
     require(not by_attribute or (relation, order) == (None, "score"), "--by-attribute takes no --relation or --order")
     rows = (
-        opened.attributes(wanted, top) if by_attribute else opened.describe(wanted, top, relation=relation, order=order)
+        opened.attributes(wanted, top)
+        if by_attribute
+        else opened.describe(wanted, top, relation=relation, order=order, inferred=inferred)
     )
     if isinstance(wanted, list) and not any(opened.find(wanted).values()):
         raise strudel.UnknownConceptError("the model has none of these concepts")
@@ -79,3 +82,30 @@ def info(model: opt.Model = None, format: opt.TableFormat = "table") -> None:
     rows += [(name, f"{value:,}") for name, value in totals.items()]
     rows += [("input", f"{each['name']}: {each['tokens']:,} tokens, {each['format']}") for each in inputs]
     show(pl.DataFrame(rows, schema=["item", "value"], orient="row"), format)
+
+
+@app.command()
+def slim(
+    output: opt.Output,
+    model: opt.Model = None,
+    concepts: opt.Concepts = None,
+    top: opt.Top = None,
+    most: Annotated[int | None, Option(help="Keep only this many of the most frequent concepts.")] = None,
+    about: Annotated[str | None, Option(help="A line on the corpus and its terms, for strudel info.")] = None,
+) -> None:
+    """Write a small copy of a model to hand on, with no counts, sentences or paths."""
+    strudel.load(model).slim(output, concepts, top, most=most, about=about)
+    say(f"Wrote {output} ({output.stat().st_size / 1e6:,.1f} MB).")
+
+
+@app.command()
+def fit(
+    norms: Annotated[Path, Argument(help="Feature norms: a table with concept, feature and count columns.")],
+    output: opt.Output,
+    model: Annotated[list[str], Option("--model", "-m", help="A model to learn from. It may be given several times.")],
+    threads: opt.Threads = None,
+) -> None:
+    """Fit a salience ranker to your own norms, for the --ranker of build and merge."""
+    ranker = strudel.fit(model, norms, threads=threads)
+    ranker.save(output)
+    say(f"{ranker.about} Wrote {output}.")

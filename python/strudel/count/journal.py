@@ -31,7 +31,7 @@ def digest(*facts: object) -> str:
 
 def job_key(settings: Settings, resources: Resources, sentences: bool, first: int = 0) -> str:
     """Changes with all that decides what is counted, and where blocks are cut."""
-    counted = asdict(settings) | {"name": None, "threshold": None}
+    counted = asdict(settings) | {"name": None, "threshold": None, "ranker": None}
     return digest(_core.__version__, counted, resources.block, sentences, first)
 
 

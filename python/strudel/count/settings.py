@@ -37,6 +37,8 @@ class Settings:
     stop: list[str] = field(default_factory=list)
     examples: int = 0
     """The most sentences that are kept for a property."""
+    ranker: str | None = field(default=None, repr=False)
+    """A ranker of the user's own, as JSON."""
     concepts: list[str] | None = None
     """The only concepts that are counted."""
 
@@ -85,8 +87,10 @@ class Settings:
         """The grammar's `[scoring]` table, with what it leaves out."""
         given = self.file.get("scoring", {})
         for key, value in given.items() if isinstance(given, dict) else [("scoring", given)]:
-            if key not in SCORING or isinstance(value, str) != isinstance(SCORING[key], str):
+            if key not in SCORING or not isinstance(value, str if key == "ranking" else int | float):
                 raise GrammarError(f"{self.name}: [scoring]: {key} cannot be {value!r}; it takes {SCORING}")
+        if given.get("ranking", "llr") not in ("llr", "salience"):
+            raise GrammarError(f"{self.name}: [scoring]: the ranking must be llr or salience")
         return {**SCORING, **given}
 
     def compile(self) -> _core.Grammar:

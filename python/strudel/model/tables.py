@@ -34,7 +34,9 @@ class Tables:
         self.archive = Archive(path)
         self.manifest = self.archive.manifest()
         try:
-            self.settings = Settings(grammar=self.archive.read("grammar.toml").decode(), **self.manifest["settings"])
+            ranker = self.archive.read("ranker.json").decode() if "ranker.json" in self.archive else None
+            grammar = self.archive.read("grammar.toml").decode()
+            self.settings = Settings(grammar=grammar, ranker=ranker, **self.manifest["settings"])
         except (KeyError, TypeError, UnicodeError) as error:
             raise ModelError(f"{path}: the model's settings are damaged ({error}); copy or build it again") from error
 
@@ -121,18 +123,13 @@ class Tables:
         relation: str | None = None,
         order: Literal["score", "llr"] = "score",
     ) -> pl.DataFrame:
-        """The best `top` properties of each concept, best first, with the concepts in the order and spelling given.
-
-        `concepts` is one concept, an iterable of them, the `Path` of a list, or `None` for all.
-        `relation` keeps only the properties with that relation, such as `part`.
-        """
+        """The best `top` properties of each concept, as people read them."""
         return self.shown(self.best(concepts, top, relation=relation, order=order))
 
     def best(
         self, concepts: ConceptsLike, top: int | None, *, relation: str | None = None, order: str = "score"
     ) -> pl.DataFrame:
         """The stored rows behind `describe`, with whole sketches, and with the name that was `given`."""
-        require(top is None or top >= 1, f"top is {top}, and must be 1 or more")
         require(order in ("score", "llr"), f"there is no order {order}; choose score or llr")
         names = self.resolve(concepts)
         rows = self.stored("properties", None if concepts is None else names["concept"])
@@ -140,15 +137,19 @@ class Tables:
             bare = names.join(rows, on="concept", how="anti", maintain_order="left")["given"].to_list()
             if bare:
                 note(f"in the corpus, but with no significant property: {', '.join(bare)}")
+        if order == "llr":
+            rows = rows.with_columns(score="llr").sort("llr", descending=True, maintain_order=True)
+        rows = self.narrowed(rows, top, relation, "concept")
+        return names.join(rows, on="concept", maintain_order="left_right")
+
+    def narrowed(self, rows: pl.DataFrame, top: int | None, relation: str | None, by: str = "given") -> pl.DataFrame:
+        """Each concept's first `top` rows with a relation."""
+        require(top is None or top >= 1, f"top is {top}, and must be 1 or more")
         if relation is not None:
             known = sorted({entry["relation"] for entry in self.settings.file.get("types", {}).values()} | {"related"})
             require(relation in known, f"there is no relation {relation}; choose from {', '.join(known)}")
             rows = rows.filter(pl.col("relation") == relation)
-        if order == "llr":
-            rows = rows.with_columns(score="llr").sort("llr", descending=True, maintain_order=True)
-        if top is not None:
-            rows = rows.filter(pl.int_range(pl.len()).over("concept") < top)
-        return names.join(rows, on="concept", maintain_order="left_right")
+        return rows if top is None else rows.filter(pl.int_range(pl.len()).over(by) < top)
 
     def shown(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows of `best` as people read them: with glosses, and sketches in the article's notation."""

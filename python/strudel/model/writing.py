@@ -30,15 +30,13 @@ QUERY_ROWS = 8192
 """About how many properties are stored together, and so how many a query reads."""
 
 
-def write_model(
-    path: Path, counted: Counted, settings: Settings, resources: Resources, ranker: Ranker | None = None
-) -> None:
+def write_model(path: Path, counted: Counted, settings: Settings, resources: Resources) -> None:
     """Merge the runs into the model's counts, then score them from there."""
     with Archive(path, "w") as archive:
         totals = _write_counts(archive, counted, resources)
         counts, threshold = read_counts(archive, settings), settings.threshold or 0
         if settings.scoring["ranking"] == "salience":
-            ranker = ranker or Ranker.load()
+            ranker = Ranker.parse(settings.ranker.encode()) if settings.ranker else Ranker.load()
             parts = ranking.score(counts, threshold, ranker, resources)
         else:
             ranker, parts = None, likelihood.score(counts, threshold, resources)
@@ -46,6 +44,8 @@ def write_model(
         concepts = _write_scores(archive, parts, counts, examples)
         kept = asdict(settings)
         archive.write("grammar.toml", kept.pop("grammar").encode())
+        if own := kept.pop("ranker"):
+            archive.write("ranker.json", own.encode())
         identity = [
             totals.pop("digest"),
             settings.file,

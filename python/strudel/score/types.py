@@ -46,7 +46,7 @@ def read_entries(settings: Settings) -> list[tuple[Any, dict[str, Any]]]:
                 entries.append((re.compile("|".join(map(translate, names.split()))).match, {"weight": 1.0} | entry))
             case _:
                 raise GrammarError(
-                    f"{settings.name}: [types]: {names} needs a relation, a gloss, and at most a group and a weight up to 1000"
+                    f"{settings.name}: [types]: {names} needs a relation and a gloss, and may have a group and a weight"
                 )
     return entries
 

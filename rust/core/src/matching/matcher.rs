@@ -133,10 +133,9 @@ impl Matcher {
             }
         }
         batch.ids[..batch.start].iter().for_each(|id| tallies[id.index()] -= 2);
-        for (index, &at) in sites.iter().enumerate().filter(|&(_, &at)| at as usize >= batch.start) {
-            let at = at as usize;
+        for at in sites.iter().map(|&at| at as usize).filter(|&at| at >= batch.start) {
             let is_concept = self.entries.all[batch.ids[at].index()].concept;
-            if let Some(head) = if is_concept { Some(at) } else { self.antecedent(batch.ids, at, &sites[..index]) } {
+            if let Some(head) = if is_concept { Some(at) } else { self.antecedent(batch.ids, at) } {
                 self.look::<ALL>(batch.ids, at, head, Side::Right, pairs);
                 self.look::<ALL>(batch.ids, at, head, Side::Left, pairs);
             }
@@ -185,8 +184,8 @@ impl Matcher {
         }
     }
 
-    /// The concept that the pronoun at `at` stands for: the nearest of the earlier `sites` that a rule accepts.
-    fn antecedent(&mut self, ids: &[TokenId], at: usize, sites: &[u32]) -> Option<usize> {
+    /// The concept that the pronoun at `at` stands for: the nearest word that a rule accepts, if that is a concept.
+    fn antecedent(&mut self, ids: &[TokenId], at: usize) -> Option<usize> {
         let rules = self.pronoun_patterns(ids, at, Mask::MAX / 3);
         let first = (rules != 0).then(|| rules.trailing_zeros())?;
         let start_of =
@@ -196,10 +195,8 @@ impl Matcher {
             let end = ids[..sentence.start].iter().rposition(|&id| id != TokenId::SENTENCE)? + 1;
             sentence = start_of(end)?..end;
         }
-        let earlier = sites.iter().rev().map(|&site| site as usize).take_while(|&site| site >= sentence.start);
-        earlier.filter(|site| sentence.contains(site)).find(|&site| {
-            self.entries.all[ids[site].index()].concept && self.pronoun_patterns(ids, site, 2 << first) != 0
-        })
+        let head = sentence.rfind(|&at| self.pronoun_patterns(ids, at, 2 << first) != 0)?;
+        self.entries.all[ids[head].index()].concept.then_some(head)
     }
 
     fn pronoun_patterns(&mut self, ids: &[TokenId], at: usize, wanted: Mask) -> Mask {
