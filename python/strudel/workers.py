@@ -51,6 +51,7 @@ class Part:
     name: str
     size: int | None
     reading: Reading
+    if_text: bool
     share: Share
 
 
@@ -178,7 +179,7 @@ def cut_pieces(inputs: list[Input], slots: int) -> list[list[Part]]:
     for number, (each, size) in enumerate(zip(inputs, sizes, strict=True)):
         # All who share an input read all of it, though each counts only its turn of the blocks.
         turns = min(ceil(size / limit), slots) if each.size else 1
-        part = partial(Part, address(each) or "", each.name, each.size, each.reading)
+        part = partial(Part, address(each) or "", each.name, each.size, each.reading, each.if_text)
         if turns > 1:
             split += [[part((number, turn, turns))] for turn in range(turns)]
             continue
@@ -250,7 +251,7 @@ def _find(part: Part, where: str) -> Input:
     with suppress(InputError):
         found = find_inputs(part.address, part.reading)
         if [each.size for each in found] == [part.size]:
-            return replace(found[0], name=part.name)
+            return replace(found[0], name=part.name, if_text=part.if_text)
     raise InputError(f"{shown(part.address)}: {where} has no such file, or another; use a shared file system or URLs")
 
 

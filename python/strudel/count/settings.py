@@ -70,7 +70,7 @@ class Settings:
             threshold=plain.scoring["threshold"] if threshold is None else threshold,
             lists=replaced,
             examples=int(plain.scoring["examples"]) if examples is None else examples,
-            stop=[] if stop is None else sorted(read_words(stop)),
+            stop=[] if stop is None else sorted(read_words(stop, pos=True)),
         ).only(concepts if plain.scoring["listed_only"] else None)
 
     def only(self, concepts: WordsLike | None) -> Self:
