@@ -135,7 +135,7 @@ def types(models: Tables | Mapping[str, Tables], gold: PathLike, *, k: int | Non
             stored = sketched_nouns(model.best(truth["given"].to_list(), None))
         rows = truth.join(forms.explode("property"), "said", maintain_order="left_right")
         rows = rows.join(stored, ["given", "property"], maintain_order="left")
-        rows = rows.unique(["given", "said"], keep="word1", maintain_order=True)
+        rows = rows.unique(["given", "said"], keep="first", maintain_order=True)
         labels = group_pairs(rows, min(k, len(rows)), seed).pairs["group"] if len(rows) > 1 else pl.lit(1)
         found = rows.select("given", "said", "relation").with_columns(cluster=labels)
         items = truth.join(found, ["given", "said"], "left", maintain_order="left")
