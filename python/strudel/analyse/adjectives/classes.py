@@ -57,7 +57,7 @@ def by_attribute(model: Tables, concepts: ConceptsLike, top: int | None) -> pl.D
     """The best `top` adjectives of each concept, in a row for each attribute, or for each class that has no name."""
     saved = AdjectiveClasses.saved_in(model)
     if saved is None:
-        path = model.archive.path
+        path = model.archive.name
         raise ModelError(f"{path} has no adjective classes; add them with strudel adjectives CORPUS --save {path}")
     require(top is None or top >= 1, f"top is {top}, and must be 1 or more")
     rows = model.best(concepts, None).filter(pl.col("pos") == "j")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-import snowballstemmer
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+from Stemmer import Stemmer
 
 from strudel import _core
 from strudel.analyse.adjectives.base import CountClustering, Progress, entry_rows, row_winners
@@ -154,7 +154,7 @@ def _association(pairs: Matrix) -> Matrix:
 
 def _families(words: Sequence[str], chosen: Labels) -> Matrix:
     """A row for each chosen word, with a 1 at its stem. A negating prefix goes if what is left is an adjective."""
-    known, stemmer = set(words), snowballstemmer.stemmer("english")
+    known, stemmer = set(words), Stemmer("english")
 
     def stem(word: str) -> str:
         positive = NEGATION.sub("", word)
