@@ -78,15 +78,24 @@ def whole(shards):
 
 
 @pytest.fixture(scope="session")
+def plain(shards):
+    """The same under `paper`, which is quicker to make, with examples."""
+    return strudel.build(shards, preset="paper", examples=2)
+
+
+@pytest.fixture(scope="session")
 def content():
     """All that two models must share to be the same, however their tables are cut into parts."""
 
-    def content(model):
-        tables = {name.partition("/")[0] for name in model.archive.names() if "/" in name}
-        rows = {name: model.stored(name).rows() for name in tables}
-        rows |= {name: model.archive.table(name).rows() for name in ("words", "types")}
+    def content(model, examples=True):
+        names = [name.removesuffix(".parquet") for name in model.archive.names() if name.endswith(".parquet")]
+        tables = {name: model.stored(name) for name in {name.partition("/")[0] for name in names if "/" in name}}
+        tables |= {name: model.archive.table(name) for name in names if "/" not in name} | {"concepts": model.concepts}
+        if (sentences := tables.pop("examples", None)) is not None and examples:
+            tables["examples"] = sentences.with_columns(sentences["file"].str.extract(r"(\w+\.vrt)"))
+        assert len(tables["counts"]) and len(tables["properties"])
+        digests = {name: (len(rows), rows.with_row_index().hash_rows().sum()) for name, rows in tables.items()}
         inputs = [{**each, "name": None} for each in model.manifest["inputs"]]
-        assert rows["counts"] and rows["properties"]
-        return rows, model.concepts.rows(), inputs, model.manifest["totals"], model.manifest["fingerprint"]
+        return digests, inputs, model.manifest["totals"], model.manifest["fingerprint"]
 
     return content

@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -28,16 +29,23 @@ def rewritten(model, path, change):
 def test_merged_halves_and_added_text_equal_one_pass(shards, content, options):
     options = options | ({"threshold": 3} if "concepts" in options else {})
     first, rest = strudel.build(shards[0], **options), strudel.build(shards[1:], **options)
-    expected = content(strudel.build(shards, **options))
-    assert content(strudel.merge([first, rest])) == expected
-    assert content(strudel.add(first, shards[1:])) == expected
+    expected, merged, added = (
+        strudel.build(shards, **options),
+        strudel.merge([first, rest]),
+        strudel.add(first, shards[1:]),
+    )
+    assert content(merged, examples=False) == content(added, examples=False) == content(expected, examples=False)
+    if not options:
+        # A merge can choose only among the examples that its models kept, and each names its own file and line.
+        for file, line, sentence in added.stored("examples").select("file", "line", "sentence").rows()[::200]:
+            assert Path(file).read_text().split("\n")[line].split("\t")[0] == sentence.split()[1]
 
 
-def test_the_commands_merge_and_add_in_place(shards, whole, content, run, tmp_path):
-    a, b = (strudel.build(shard, tmp_path / shard.stem).archive.path for shard in shards[:2])
+def test_the_commands_merge_and_add_in_place(shards, plain, content, run, tmp_path):
+    a, b = (strudel.build(shard, tmp_path / shard.stem, preset="paper").archive.path for shard in shards[:2])
     run("merge", a, b, "-o", a, "--memory", "256M")
     assert "Wrote" in run("add", a, shards[2], "-o", a).stderr
-    assert content(strudel.load(a)) == content(whole)
+    assert content(strudel.load(a)) == content(plain, examples=False)
     assert sorted(tmp_path.iterdir()) == [a, b]
 
 
@@ -73,26 +81,26 @@ def test_grammars_may_differ_in_comments_but_not_in_rules(shards, tmp_path):
         strudel.merge([paper, strudel.build(shards[1], grammar=tmp_path / "other.toml")])
 
 
-def test_the_same_text_is_refused_under_any_name(shards, whole, tmp_path):
+def test_the_same_text_is_refused_under_any_name(shards, plain, tmp_path):
     (copy := tmp_path / "renamed.vrt.gz").write_bytes(gzip.compress(shards[1].read_bytes(), 1))
     with pytest.raises(strudel.ModelError, match=r"renamed.vrt.gz has the same text as .*b\.vrt in "):
-        strudel.add(whole, copy, tmp_path / "new.strudel")
+        strudel.add(plain, copy, tmp_path / "new.strudel")
     with pytest.raises(strudel.ModelError, match="3 inputs are repeats"):
-        strudel.merge([whole, whole])
+        strudel.merge([plain, plain])
     assert list(tmp_path.iterdir()) == [copy]
-    twice = strudel.merge([whole, whole], allow_repeats=True)
-    assert twice.manifest["totals"]["occurrences"] == 2 * whole.manifest["totals"]["occurrences"]
+    twice = strudel.merge([plain, plain], allow_repeats=True)
+    assert twice.manifest["totals"]["occurrences"] == 2 * plain.manifest["totals"]["occurrences"]
     with pytest.warns(strudel.StrudelWarning, match="every copy is counted"):
-        strudel.build([shards[1], copy])
+        strudel.build([shards[1], copy], preset="paper")
 
 
 def test_new_text_under_an_old_name_is_taken(shards, tmp_path):
-    model = strudel.build(shutil.copy(shards[0], tmp_path / "today.vrt"))
+    model = strudel.build(shutil.copy(shards[0], tmp_path / "today.vrt"), preset="paper")
     assert len(strudel.add(model, shutil.copy(shards[1], tmp_path / "today.vrt")).manifest["inputs"]) == 2
 
 
-def test_a_slim_model_is_refused(whole, shards, tmp_path):
-    slim = rewritten(whole, tmp_path / "slim", lambda name, rows: None if name.startswith("counts") else rows)
+def test_a_slim_model_is_refused(plain, shards, tmp_path):
+    slim = rewritten(plain, tmp_path / "slim", lambda name, rows: None if name.startswith("counts") else rows)
     with pytest.raises(strudel.ModelError, match="is a slim model"):
         strudel.add(slim, shards[0])
     with pytest.raises(strudel.OptionError, match="nothing to merge"):
@@ -110,7 +118,7 @@ def test_a_slim_model_is_refused(whole, shards, tmp_path):
         ("types", lambda rows: rows.head(1)),
     ],
 )
-def test_damaged_counts_are_an_error(whole, tmp_path, table, damage):
-    bad = rewritten(whole, tmp_path / "bad", lambda name, rows: damage(rows) if name.startswith(table) else rows)
+def test_damaged_counts_are_an_error(plain, tmp_path, table, damage):
+    bad = rewritten(plain, tmp_path / "bad", lambda name, rows: damage(rows) if name.startswith(table) else rows)
     with pytest.raises(strudel.ModelError, match="damaged"):
         strudel.merge(bad)

@@ -24,14 +24,16 @@ from strudel.resources import Resources
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 TINY = Resources(2, block=8000, lexicon=40_000, buffer=500, runs=100_000, part=3000)
+DEFAULT = {"preset": "default", "examples": None}
+PLAIN = {"preset": "paper", "examples": 2}
 
 
 def build(shards, target, resources=TINY, **settings):
-    make_model(target, Settings.of(**settings), resources, find_inputs(shards, Reading()))
+    make_model(target, Settings.of(**PLAIN | settings), resources, find_inputs(shards, Reading()))
     return strudel.load(target)
 
 
-def interrupt(monkeypatch, shards, target, when):
+def interrupt(monkeypatch, shards, target, when, **settings):
     """Build until the journal's records are as `when` wants them."""
     add = Journal.add
 
@@ -42,7 +44,7 @@ def interrupt(monkeypatch, shards, target, when):
 
     with monkeypatch.context() as patch, pytest.warns(match="are kept in"), pytest.raises(KeyboardInterrupt):
         patch.setattr(Journal, "add", stop)
-        build(shards, target, replace(TINY, threads=1))
+        build(shards, target, replace(TINY, threads=1), **settings)
 
 
 @pytest.fixture
@@ -53,25 +55,25 @@ def copies(shards, tmp_path):
 def test_a_spilled_run_equals_one_pass(shards, whole, content, tmp_path, monkeypatch):
     written, spill = [], runs.spill
     monkeypatch.setattr(runs, "spill", lambda some, *rest: (written.append(len(some)), spill(some, *rest)))
-    assert content(build(shards, tmp_path / "model", replace(TINY, runs=20_000))) == content(whole)
+    assert content(build(shards, tmp_path / "model", replace(TINY, runs=40_000), **DEFAULT)) == content(whole)
     assert len(written) > 1 and min(written) >= runs.FEW, "too many runs for one merge were added up first"
     assert os.listdir(tmp_path) == ["model"]
 
 
 def test_a_build_goes_on_inside_a_file(shards, whole, content, tmp_path, monkeypatch):
     target = tmp_path / "model"
-    interrupt(monkeypatch, shards, target, lambda records: records[0]["blocks"] > 10)
+    interrupt(monkeypatch, shards, target, lambda records: records[0]["blocks"] > 10, **DEFAULT)
     with pytest.warns(match="going on"):
-        interrupt(monkeypatch, shards, target, lambda records: records[1]["blocks"] > 10)
+        interrupt(monkeypatch, shards, target, lambda records: records[1]["blocks"] > 10, **DEFAULT)
     with pytest.warns(match=r"going on from an unfinished build, after \d\d,\d\d\d tokens$"):
-        assert content(build(shards, target)) == content(whole)
+        assert content(build(shards, target, **DEFAULT)) == content(whole)
     assert os.listdir(tmp_path) == ["model"]
 
 
-def test_finished_counting_is_not_repeated(shards, whole, content, tmp_path, monkeypatch):
+def test_finished_counting_is_not_repeated(shards, plain, content, tmp_path, monkeypatch):
     interrupt(monkeypatch, shards, tmp_path / "model", lambda records: records[2]["checksum"])
-    with pytest.warns(match=f"after {whole.manifest['totals']['tokens']:,} tokens"):
-        assert content(build(shards, tmp_path / "model")) == content(whole)
+    with pytest.warns(match=f"after {plain.manifest['totals']['tokens']:,} tokens"):
+        assert content(build(shards, tmp_path / "model")) == content(plain)
 
 
 def test_the_clock_saves_a_build_that_never_spills(shards, tmp_path, monkeypatch):
@@ -84,7 +86,7 @@ def test_the_clock_saves_a_build_that_never_spills(shards, tmp_path, monkeypatch
     steps, add = [], Journal.add
     monkeypatch.setattr(Journal, "add", lambda *step: (steps.append(step), add(*step)))
     inputs = [Input("slow", Slow(shards[0].read_bytes()), Reading())]
-    make_model(tmp_path / "model", Settings.of(), Resources(1, block=8000, checkpoint=0.01), inputs)
+    make_model(tmp_path / "model", Settings.of(**PLAIN), Resources(1, block=8000, checkpoint=0.01), inputs)
     assert len(steps) > 1
 
 
@@ -96,7 +98,7 @@ def test_a_changed_input_is_counted_again(copies, content, tmp_path, monkeypatch
     if os.name == "posix":
         os.utime(copies[changed], ns=(before.st_atime_ns, before.st_mtime_ns))
     with pytest.warns(match=said):
-        assert content(build(copies, tmp_path / "model")) == content(strudel.build(copies))
+        assert content(build(copies, tmp_path / "model")) == content(strudel.build(copies, **PLAIN))
 
 
 @pytest.mark.parametrize(
@@ -107,22 +109,22 @@ def test_other_inputs_or_settings_are_noticed(shards, content, tmp_path, monkeyp
     interrupt(monkeypatch, shards, tmp_path / "model", lambda records: records[0]["blocks"] > 10)
     with pytest.warns(match=said):
         model = build(shards[::order], tmp_path / "model", **settings)
-    assert content(model) == content(strudel.build(shards[::order], **settings))
+    assert content(model) == content(strudel.build(shards[::order], **PLAIN | settings))
 
 
 @pytest.mark.parametrize("name", ["journal", "run-1"])
-def test_damaged_working_files_are_not_trusted(shards, whole, content, tmp_path, monkeypatch, name):
+def test_damaged_working_files_are_not_trusted(shards, plain, content, tmp_path, monkeypatch, name):
     interrupt(monkeypatch, shards, tmp_path / "model", lambda records: records[1]["blocks"] > 10)
     path = next(tmp_path.glob(f".*/resume/{name}"))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.warns(match="going on"):
-        assert content(build(shards, tmp_path / "model")) == content(whole)
+        assert content(build(shards, tmp_path / "model")) == content(plain)
 
 
 def test_a_stream_spills_but_leaves_nothing_to_resume(shards, tmp_path):
     stream = Input("<stdin>", io.BytesIO(shards[0].read_bytes() + b"short\tline\n"), Reading())
     with pytest.raises(strudel.InputError, match="line"):
-        make_model(tmp_path / "model", Settings.of(), TINY, [stream])
+        make_model(tmp_path / "model", Settings.of(**PLAIN), TINY, [stream])
     assert not os.listdir(tmp_path)
 
 
@@ -156,9 +158,9 @@ def start(shards, target):
 
 @posix
 @pytest.mark.filterwarnings("ignore::strudel.StrudelWarning")
-def test_kills_leave_a_whole_model_and_no_strays(shards, whole, content, tmp_path):
+def test_kills_leave_a_whole_model_and_no_strays(shards, plain, content, tmp_path):
     target, chance = tmp_path / "model", random.Random(0)
-    strudel.build(shards[0], target)
+    strudel.build(shards[0], target, **PLAIN)
     old = target.read_bytes()
     for steps in (1, 6, 12):
         with start(shards, target) as process:
@@ -166,15 +168,15 @@ def test_kills_leave_a_whole_model_and_no_strays(shards, whole, content, tmp_pat
                 time.sleep(0.001)
             time.sleep(chance.random() / 100)
             process.send_signal(signal.SIGKILL)
-        assert target.read_bytes() == old or content(strudel.load(target)) == content(whole)
-    assert content(build(shards, target)) == content(whole)
+        assert target.read_bytes() == old or content(strudel.load(target)) == content(plain)
+    assert content(build(shards, target)) == content(plain)
     assert os.listdir(tmp_path) == ["model"]
 
 
 @posix
 @pytest.mark.parametrize("room", [0, 20_000, 60_000])
 @pytest.mark.filterwarnings("ignore::strudel.StrudelWarning")
-def test_no_room_is_one_line_and_loses_nothing(shards, whole, content, tmp_path, room):
+def test_no_room_is_one_line_and_loses_nothing(shards, plain, content, tmp_path, room):
     import resource
 
     (target := tmp_path / "model").write_text("old")
@@ -186,5 +188,5 @@ def test_no_room_is_one_line_and_loses_nothing(shards, whole, content, tmp_path,
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert target.read_text() == "old"
-    assert content(build(shards, target)) == content(whole)
+    assert content(build(shards, target)) == content(plain)
     assert os.listdir(tmp_path) == ["model"]

@@ -15,6 +15,7 @@ from strudel.urls import shown
 
 distributed = pytest.importorskip("distributed")
 fsspec = pytest.importorskip("fsspec")
+PLAIN = {"preset": "paper", "examples": 2}
 SMALL = Resources(2, block=8000, part=3000)
 
 
@@ -31,7 +32,7 @@ def client(tmp_path_factory):
 
 
 def build(client, corpus, target):
-    make_model(target, Settings.of(), SMALL, find_inputs(corpus, Reading()), client=client)
+    make_model(target, Settings.of(**PLAIN), SMALL, find_inputs(corpus, Reading()), client=client)
     return strudel.load(target)
 
 
@@ -47,24 +48,24 @@ def test_pieces_cover_every_block_once():
 def test_a_cluster_gives_the_same_model(client, shards, whole, content, run, tmp_path):
     run("build", shards[0].parent, "-o", tmp_path / "model", "--scheduler", client.scheduler.address)
     assert content(strudel.load(tmp_path / "model")) == content(whole)
-    assert content(build(client, shards[0], tmp_path / "model")) == content(strudel.build(shards[0]))
+    assert content(build(client, shards[0], tmp_path / "model")) == content(strudel.build(shards[0], **PLAIN))
     assert os.listdir(tmp_path) == ["model"]
 
 
-def test_a_cluster_reads_and_writes_urls(client, shards, whole, content, tmp_path):
+def test_a_cluster_reads_and_writes_urls(client, shards, plain, content, tmp_path):
     # To Strudel, local:// is a remote file system like any other.
     model = build(client, f"local://{shards[0].parent}", f"local://{tmp_path}/model")
-    assert content(model) == content(whole)
+    assert content(model) == content(plain)
     assert os.listdir(tmp_path) == ["model"]
 
 
-def test_a_cluster_goes_on_from_finished_pieces(client, shards, whole, content, tmp_path, monkeypatch):
+def test_a_cluster_goes_on_from_finished_pieces(client, shards, plain, content, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.warns(match="are kept"), pytest.raises(ZeroDivisionError):
         patch.setattr("strudel.building.write_model", lambda *_: 1 / 0)
         build(client, shards, tmp_path / "model")
     next(tmp_path.glob(".*/resume/*-run")).write_text("cut off")
     with pytest.warns(match="after 5 of 6 pieces"):
-        assert content(build(client, shards, tmp_path / "model")) == content(whole)
+        assert content(build(client, shards, tmp_path / "model")) == content(plain)
     assert os.listdir(tmp_path) == ["model"]
 
 
@@ -84,7 +85,7 @@ def test_errors_cross_from_workers(client, shards, tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 @pytest.mark.parametrize("stage", ["count_piece", "work_on"])
-def test_a_worker_is_killed_mid_run(client, shards, whole, content, tmp_path, stage):
+def test_a_worker_is_killed_mid_run(client, shards, plain, content, tmp_path, stage):
     def doom():
         """The worker dies once it has done the work of its next task of that stage, before it can report it."""
         from strudel import workers
@@ -96,18 +97,19 @@ def test_a_worker_is_killed_mid_run(client, shards, whole, content, tmp_path, st
     client.wait_for_workers(2)
     victim = min(client.nthreads())
     client.run(doom, workers=[victim])
-    assert content(build(client, shards, tmp_path / "model")) == content(whole)
+    assert content(build(client, shards, tmp_path / "model")) == content(plain)
     assert victim not in client.nthreads()
     assert os.listdir(tmp_path) == ["model"]
 
 
-def test_urls_without_a_cluster(shards, whole, content, run, tmp_path):
+def test_urls_without_a_cluster(shards, plain, content):
     memory = fsspec.filesystem("memory")
     for shard in shards:
         memory.pipe_file(f"corpus/{shard.name}", shard.read_bytes())
-    strudel.build("memory://corpus/a.vrt", "memory://models/a")
-    strudel.build(["memory://corpus/b*", f"file://{shards[2]}"], "memory://models/b")
-    assert content(strudel.merge(["memory://models/a", "memory://models/b"], "memory://models/a")) == content(whole)
+    strudel.build("memory://corpus/a.vrt", "memory://models/a", **PLAIN)
+    strudel.build(["memory://corpus/b*", f"file://{shards[2]}"], "memory://models/b", **PLAIN)
+    merged = strudel.merge(["memory://models/a", "memory://models/b"], "memory://models/a")
+    assert content(merged, examples=False) == content(plain, examples=False)
     assert memory.find("models") == ["/models/a", "/models/b"]
     with pytest.raises(strudel.InputError, match=r"memory://nothing: .*no such file"):
         strudel.build("memory://nothing")

@@ -40,7 +40,7 @@ def common_settings(models: Sequence[Tables], threshold: float | None) -> Settin
             )
             names = f"{models[0].archive.name} and {model.archive.name}"
             raise ModelError(f"{names} differ in {' and in '.join(found)}; {remedy}")
-    return first
+    return replace(first, examples=max(model.settings.examples for model in models))
 
 
 def _differences(a: Settings, b: Settings) -> Iterator[str]:

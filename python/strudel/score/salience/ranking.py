@@ -100,7 +100,11 @@ def _usual_modifier(evidence: Evidence, chosen: Array) -> tuple[Array, Array]:
 
 
 def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array, vectors: Array) -> Scored:
-    survey, row = evidence.survey, evidence.row[chosen]
+    survey = evidence.survey
+    # A phrase goes right after its head, so that the order does not depend on where parts end.
+    order = np.argsort(survey.words_of(evidence.concepts)[0][evidence.row[chosen]], kind="stable")
+    chosen, salience, modifiers = chosen[order], salience[order], modifiers[order]
+    row = evidence.row[chosen]
     names, pairs = survey.names(evidence.concepts), evidence.pairs.only(chosen, modifiers)
     table = survey.counts.describe(pairs, np.arange(len(chosen)), names.gather(row), salience, evidence.llr[chosen])
     before = survey.counts.words["word"].gather(modifiers)
