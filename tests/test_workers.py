@@ -2,8 +2,12 @@
 
 import os
 import signal
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import strudel
@@ -117,6 +121,27 @@ def test_urls_without_a_cluster(shards, plain, content):
         strudel.load("memory://nothing")
     with pytest.raises(strudel.OptionError, match="not known"):
         strudel.build(shards, "nonsense://model")
+
+
+def test_a_cluster_reads_what_one_machine_reads(client, demo_text, tmp_path):
+    (folder := tmp_path / "corpus").mkdir()
+    (folder / "picture.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    pl.DataFrame({"text": demo_text.read_text().splitlines()}).write_parquet(folder / "texts.parquet")
+    with pytest.warns(match="passed over 1 file"):
+        here, there = strudel.build(folder, **PLAIN), build(client, f"local://{folder}", tmp_path / "model")
+    assert there.manifest["fingerprint"] == here.manifest["fingerprint"]
+
+
+def test_a_corpus_over_http(shards, plain, content):
+    pytest.importorskip("aiohttp")
+    handler = partial(SimpleHTTPRequestHandler, directory=shards[0].parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            urls = [f"http://127.0.0.1:{server.server_port}/{shard.name}" for shard in shards]
+            assert content(strudel.build(urls, **PLAIN)) == content(plain)
+        finally:
+            server.shutdown()
 
 
 def test_secrets_in_a_url_are_not_kept():

@@ -47,10 +47,12 @@ def stamp(each: Input) -> str | None:
     if (place := address(each)) is None:
         return None
     if isinstance(each.source, Download):
-        return digest(place, each.reading, each.size, each.source.version) if each.source.version else None
+        return (
+            digest(place, each.reading, each.if_text, each.size, each.source.version) if each.source.version else None
+        )
     facts = Path(place).stat()
     # A copy can keep the time of modification, but nothing keeps the time of change.
-    return digest(place, each.reading, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+    return digest(place, each.reading, each.if_text, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
 
 
 class Journal:

@@ -129,11 +129,12 @@ def _unpacked(each: Input) -> Input:
     reading = each.reading
     if (reading.input_format or each.name.lower().rpartition(".")[2]) not in ("parquet", "pq"):
         return each
-    # Parquet is read from its end, so a stream must be held whole.
-    source = each.source if isinstance(each.source, Path) else io.BytesIO(b"".join(iter(each.source.read, b"")))
-    field = streams.parquet_field(each.name, source, reading.text_field)
-    reading = replace(reading, input_format="jsonl", encoding=None, text_field=None)
-    written = Written(streams.parquet, each.name, source, field)
+    named, reading = reading.text_field, replace(reading, input_format="jsonl", encoding=None, text_field=None)
+    if not isinstance(each.source, Path):
+        written = Written(streams.copied_parquet, each.name, each.source, named)
+        return Input(each.name, written, reading, written_from="Parquet")
+    field = streams.parquet_field(each.name, each.source, named)
+    written = Written(streams.parquet, each.name, each.source, field)
     return Input(each.name, written, reading, written_from=f"Parquet (field {field})")
 
 

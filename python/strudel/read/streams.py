@@ -1,6 +1,7 @@
 """Streams that Python writes and the core reads."""
 
 import json
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -76,6 +77,16 @@ def parquet(name: str, source: Path | IO[bytes], field: str) -> Iterator[bytes |
             yield rows.write_ndjson()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise _damaged(name) from error
+
+
+def copied_parquet(name: str, stream: IO[bytes], named: str | None) -> Iterator[bytes | str]:
+    """Parquet is read from its end, so a stream or a remote file goes to disk first, when its turn comes."""
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(iter(lambda: stream.read(CHUNK), b""))
+        copy.seek(0)
+        field = parquet_field(name, copy, named)
+        copy.seek(0)
+        yield from parquet(name, copy, field)
 
 
 def _damaged(name: str) -> InputError:
