@@ -1,8 +1,10 @@
 """How much of the machine a job may use."""
 
+import ctypes
 import math
 import os
 import re
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -74,6 +76,14 @@ class Resources:
             memory=memory,
         )
 
+    def trim(self) -> None:
+        """Near the budget, give freed memory back to the system. The GNU C library would keep hundreds of MB."""
+        if sys.platform == "linux":
+            with suppress(OSError, AttributeError):
+                pages = int(Path("/proc/self/statm").read_text().split()[1])
+                if pages * os.sysconf("SC_PAGE_SIZE") > self.memory * 0.7:
+                    ctypes.CDLL(None).malloc_trim(0)
+
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Work on the items side by side and give the results in order, with only a few in memory at once."""
         pending: deque[Future[R]] = deque()
@@ -83,10 +93,12 @@ class Resources:
                 pending.append(pool.submit(work, item))
                 if len(pending) > self.threads:
                     yield pending.popleft().result()
+                    self.trim()
             while pending:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+            self.trim()
 
 
 def patiently(work: Callable[[], R]) -> R:

@@ -88,7 +88,7 @@ def count(
             # Short builds are saved early too, and long ones do not pay for that.
             due = time.monotonic() + resources.checkpoint * min(turn + 1, 3) / 3 if journal.lasting else math.inf
             spools = [journal.folder / f"sentences-{turn}-{thread}" for thread in range(threads) if sentences]
-            finished = counter.run(corpus, partial(_tick, show, due), spools)
+            finished = counter.run(corpus, partial(_tick, show, resources, due), spools)
             records, runs = list(before), counter.take_runs()
             for number, notes, position in zip(todo, corpus.notes(), corpus.positions(), strict=True):
                 blocks = max(position["blocks"], before[number]["blocks"])
@@ -101,6 +101,7 @@ def count(
                 runs, spools = [], []
     texts = counter.patterns()
     del counter, corpus
+    resources.trim()
     counted = Counted(runs + stored_runs(journal.runs, folder, resources), [], journal.spools + spools)
     counted.inputs = [
         {"name": each.name, "bytes": each.size} | {name: value for name, value in record.items() if name != "blocks"}
@@ -113,8 +114,9 @@ def count(
     return counted
 
 
-def _tick(show: Callable[..., None], due: float, *so_far: int) -> bool:
+def _tick(show: Callable[..., None], resources: Resources, due: float, *so_far: int) -> bool:
     show(*so_far)
+    resources.trim()
     return time.monotonic() >= due
 
 

@@ -25,6 +25,7 @@ def words_of(merge: _core.Merge) -> pl.DataFrame:
 
 def spill(runs: list[_core.Run], path: Path, resources: Resources) -> None:
     """Add up runs into one file."""
+    resources.trim()
     merged(runs).write(path, resources.part, resources.threads)
 
 
