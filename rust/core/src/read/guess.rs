@@ -25,6 +25,11 @@ fn is_number(field: &str) -> bool {
     field.starts_with(|c: char| c.is_ascii_digit()) && field.bytes().all(|byte| b"0123456789.-".contains(&byte))
 }
 
+/// The number of a CoNLL-U range or empty node.
+fn is_range(field: &str) -> bool {
+    is_number(field) && field.contains(['-', '.'])
+}
+
 impl<'a> Sample<'a> {
     fn new(head: &'a str) -> Self {
         let (mut lines, mut blanks, mut marked, mut after_blank) = (Vec::new(), 0, false, false);
@@ -34,6 +39,7 @@ impl<'a> Sample<'a> {
                 Some(edge) => marked |= edge == TokenId::SENTENCE,
                 None if plain.is_empty() => after_blank = !lines.is_empty(),
                 None if plain.starts_with('#') && !plain.starts_with("#\t") => {}
+                None if plain.split_once('\t').is_some_and(|(id, rest)| is_range(id) && rest.contains("_\t_")) => {}
                 None if lines.len() == SAMPLE => break,
                 None => {
                     blanks += usize::from(std::mem::take(&mut after_blank));
@@ -117,7 +123,8 @@ impl<'a> Sample<'a> {
         };
         let enough = self.separator == b'\t'
             || self.width <= 4 && self.rows.len() >= 10 && 10 * self.rows.len() > 9 * self.lines;
-        short && enough && self.rows.len() >= 3 && self.width >= 2 && (1..self.width).any(is_tags)
+        let has_lemmas = || self.width > 2 && self.words(&Vec::from_iter(0..self.width)).1.is_some();
+        short && enough && self.rows.len() >= 3 && ((1..self.width).any(is_tags) || has_lemmas())
     }
 }
 
