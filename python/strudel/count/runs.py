@@ -23,6 +23,12 @@ def words_of(merge: _core.Merge) -> pl.DataFrame:
     return pl.concat(pl.DataFrame(merge.words(start, start + WORDS)) for start in range(0, len(merge), WORDS))
 
 
+def lines_of(words: pl.DataFrame) -> str:
+    """Words as the core takes them back, a line each. The first word is the empty one."""
+    lines = pl.concat_str("word", "pos", separator="\t").str.join("\n")
+    return "\n".join(["", *(some.select(lines).item() for some in words[1:].iter_slices(WORDS))])
+
+
 def spill(runs: list[_core.Run], path: Path, resources: Resources) -> None:
     """Add up runs into one file."""
     resources.trim()

@@ -1,13 +1,16 @@
 """Gathers example sentences for each concept's best properties, and stores them beside those."""
 
+import io
 from dataclasses import dataclass
 from functools import cached_property
+from typing import IO
 
 import numpy as np
 import polars as pl
 
 from strudel import _core
 from strudel.count.counting import Counted
+from strudel.count.runs import lines_of
 from strudel.model.archive import Archive, part_name
 from strudel.progress import track
 from strudel.resources import Resources
@@ -36,25 +39,37 @@ class ExampleWriter:
     counts: Counts
     each: int
     resources: Resources
+    scratch: IO[bytes]
+    """Holds what is wanted until scoring has ended, and given up its memory."""
 
     def __post_init__(self) -> None:
-        self._waiting: list[tuple[int, pl.DataFrame]] = []
-        self._rows = 0
+        self._sizes: dict[int, int] = {}
 
     def add(self, part: int, properties: pl.DataFrame, numbers: dict[str, Array]) -> None:
         kind = self._kinds["kind"].gather(self._kinds["base"].search_sorted(properties["type"]))
         negated = properties["property"].str.starts_with("not ")
         wanted = pl.DataFrame(numbers).with_columns(sort=kind * 2 + negated.cast(pl.UInt32))
         best = properties.select(pl.int_range(pl.len()).over("concept") < BEST).to_series()
-        self._waiting.append((part, wanted.filter(best)))
-        self._rows += int(best.sum())
-        if self._rows * (self.each + 1) * CANDIDATE_BYTES > self.resources.runs:
-            self.flush()
+        self._sizes[part] = self.scratch.write(wanted.filter(best).serialize())
 
-    def flush(self) -> None:
-        shares = np.array_split(np.arange(len(self._waiting)), self.resources.threads)
-        groups = [[self._waiting[at] for at in share] for share in shares if len(share)]
-        choosers = [self._chooser(pl.concat(wanted for _, wanted in group)) for group in groups]
+    def write(self) -> None:
+        vocabulary = self._vocabulary()
+        self.counts.drop_words()
+        self.scratch.seek(0)
+        waiting, rows = [], 0
+        for part, size in self._sizes.items():
+            waiting.append((part, wanted := pl.DataFrame.deserialize(io.BytesIO(self.scratch.read(size)))))
+            rows += len(wanted)
+            if rows * (self.each + 1) * CANDIDATE_BYTES > self.resources.runs:
+                self._choose(waiting, vocabulary)
+                waiting, rows = [], 0
+        self._choose(waiting, vocabulary)
+
+    def _choose(self, waiting: list[tuple[int, pl.DataFrame]], vocabulary: _core.Vocabulary) -> None:
+        self.resources.trim()
+        shares = np.array_split(np.arange(len(waiting)), self.resources.threads)
+        groups = [[waiting[at] for at in share] for share in shares if len(share)]
+        choosers = [self._chooser(pl.concat(wanted for _, wanted in group), vocabulary) for group in groups]
         with_more = choosers
         while with_more:
             more = list(self.resources.map(_core.Chooser.advance, with_more))
@@ -66,21 +81,18 @@ class ExampleWriter:
         ]
         for _ in track("Choosing examples", self.resources.map(lambda job: self._write(*job), jobs), len(jobs)):
             pass
-        self._waiting, self._rows = [], 0
 
     @cached_property
     def _kinds(self) -> pl.DataFrame:
         return self.counts.types.select("base", kind="plain").unique().sort("base")
 
-    @cached_property
     def _vocabulary(self) -> _core.Vocabulary:
-        words = self.counts.words.select(pl.concat_str("word", "pos", separator="\t").slice(1).str.join("\n")).item()
-        return _core.Vocabulary(f"\n{words}" if words else "", self.counts.types["type"].str.join("\n").item())
+        return _core.Vocabulary(lines_of(self.counts.words), self.counts.types["type"].str.join("\n").item())
 
-    def _chooser(self, wanted: pl.DataFrame) -> _core.Chooser:
+    def _chooser(self, wanted: pl.DataFrame, vocabulary: _core.Vocabulary) -> _core.Chooser:
         sorts = self.counts.types["plain"].to_numpy() * 2 + self.counts.flagged("not")
         numbers = {column.name: column.to_numpy() for column in wanted}
-        return _core.Chooser(self.counted.spools, self._vocabulary, numbers, sorts.tolist(), self.each)
+        return _core.Chooser(self.counted.spools, vocabulary, numbers, sorts.tolist(), self.each)
 
     def _write(self, chooser: _core.Chooser, part: int, start: int, end: int) -> None:
         wanted = self.archive.table(part_name("properties", part), KEY)

@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from strudel import _core
 from strudel.count.counting import Counted
-from strudel.count.runs import stored_runs
+from strudel.count.runs import lines_of, stored_runs
 from strudel.count.settings import Settings
 from strudel.errors import ModelError, require
 from strudel.model.tables import Tables
@@ -119,7 +117,6 @@ def _write_run(model: Tables, path: Path, resources: Resources) -> None:
 
     with model.archive.checked():
         words, types = model.archive.table("words"), model.archive.table("types")["type"]
-        names = pl.when(pl.int_range(pl.len()) == 0).then(pl.lit("")).otherwise(pl.col("word") + "\t" + pl.col("pos"))
-        vocabulary = words.select(names.str.join("\n")).item(), words["frequency"].to_numpy(), "\n".join(types)
+        vocabulary = lines_of(words), words["frequency"].to_numpy(), "\n".join(types)
         del words
         _core.Run.write(path, vocabulary, resources.map(columns, model.archive.parts("counts")))

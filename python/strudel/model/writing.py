@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -32,7 +33,9 @@ QUERY_ROWS = 8192
 
 def write_model(path: Path, counted: Counted, settings: Settings, resources: Resources) -> None:
     """Merge the runs into the model's counts, then score them from there."""
-    with Archive(path, "w") as archive:
+    if settings.scoring["ranking"] == "salience":
+        resources = replace(resources, part=min(resources.part, ranking.part_size(resources)))
+    with Archive(path, "w") as archive, tempfile.TemporaryFile(dir=path.parent) as scratch:
         totals = _write_counts(archive, counted, resources)
         counts, threshold = read_counts(archive, settings), settings.threshold or 0
         if settings.scoring["ranking"] == "salience":
@@ -40,7 +43,11 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
             parts = ranking.score(counts, threshold, ranker, resources)
         else:
             ranker, parts = None, likelihood.score(counts, threshold, resources)
-        examples = ExampleWriter(archive, counted, counts, settings.examples, resources) if settings.examples else None
+        examples = (
+            ExampleWriter(archive, counted, counts, settings.examples, resources, scratch)
+            if settings.examples
+            else None
+        )
         concepts = _write_scores(archive, parts, counts, examples)
         kept = asdict(settings)
         archive.write("grammar.toml", kept.pop("grammar").encode())
@@ -66,9 +73,12 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
 
 
 def read_counts(archive: Archive, settings: Settings) -> Counts:
-    words, parts = archive.table("words"), archive.parts("counts")
-    words = words.with_columns(concept=choose_concepts(words, settings))
+    parts, chosen = archive.parts("counts"), choose_concepts(archive.table("words"), settings)
     types = type_table(archive.table("types")["type"].to_list(), settings)
+
+    def words() -> pl.DataFrame:
+        return archive.table("words").rechunk().with_columns(concept=chosen)
+
     return Counts(words, types, len(parts), lambda part: archive.table(parts[part]))
 
 
@@ -121,14 +131,16 @@ def _write_scores(
                     {name: each[start:end] for name, each in scored.numbers.items()},
                 )
             stored += 1
-    if examples:
-        examples.flush()
-    if vectors and len(embedding := pl.concat(vectors)):
-        archive.put("embedding", embedding.sort("concept"))
+    del scored
+    if any(map(len, vectors)):
+        archive.put("embedding", pl.concat(vectors).sort("concept"))
     every = counts.words.filter("concept").select("frequency", concept="word")
     concepts = pl.concat([*seen, every], how="diagonal").unique("concept", keep="first", maintain_order=True)
     concepts = concepts.join(pl.concat(placed), on="concept", how="left").sort("concept")
     concepts = concepts.select("concept", "frequency", pl.col("tuples", "properties").fill_null(0), "part")
     archive.put("concepts", concepts)
+    del seen, placed, vectors, every
     archive.put("forms", forms_table(counts.words))
+    if examples:
+        examples.write()
     return concepts

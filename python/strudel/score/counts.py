@@ -1,7 +1,7 @@
 """What scoring reads, and what it makes of each part."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,12 +13,21 @@ from strudel.score.sketches import sketch
 
 @dataclass
 class Counts:
-    words: pl.DataFrame
-    """With the columns word, pos, frequency, and concept, which tells whether it is one."""
+    read_words: Callable[[], pl.DataFrame]
     types: pl.DataFrame
     parts: int
     stored: Callable[[int], pl.DataFrame]
     """Gives a part: the sorted rows of some whole concepts."""
+    _flagged: dict[str, Array] = field(default_factory=dict)
+
+    @cached_property
+    def words(self) -> pl.DataFrame:
+        """With the columns word, pos, frequency, and concept, which tells whether it is one."""
+        return self.read_words()
+
+    def drop_words(self) -> None:
+        """Free their memory until they are next needed."""
+        vars(self).pop("words", None)
 
     def read(self, part: int) -> dict[str, Array]:
         """The columns of a part, without the spellings of listed concepts that were not chosen."""
@@ -32,7 +41,9 @@ class Counts:
 
     def flagged(self, flag: str) -> Array:
         """Which types have a flag."""
-        return self.types["flags"].str.contains(f"+{flag}+", literal=True).to_numpy()
+        if (known := self._flagged.get(flag)) is None:
+            known = self._flagged[flag] = self.types["flags"].str.contains(f"+{flag}+", literal=True).to_numpy()
+        return known
 
     def describe(self, pairs: Pairs, chosen: Array, concepts: pl.Series, scores: Array, llr: Array) -> pl.DataFrame:
         """The rows of the properties table for the chosen pairs. `concepts` names the concept of each."""

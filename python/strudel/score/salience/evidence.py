@@ -29,7 +29,7 @@ class Evidence:
         self.total = sums(pairs.patterns, self.first)[self.row]
         # A negated property is measured against the affirmed one, which may never occur.
         self.margin = np.maximum(self.survey.patterns[self.word], pairs.patterns)
-        self.everything = float(max(self.survey.patterns.sum(), (self.total + self.margin).max(initial=0)))
+        self.everything = float(max(self.survey.all_patterns, (self.total + self.margin).max(initial=0)))
         self.llr = log_likelihood(pairs.patterns, self.total, self.margin, self.everything)
         self.weight = self.survey.counts.types["weight"].to_numpy()
 

@@ -7,7 +7,7 @@ import polars as pl
 from Stemmer import Stemmer
 
 from strudel.progress import track
-from strudel.resources import Resources
+from strudel.resources import MB, Resources
 from strudel.score.counts import Counts, Scored, word_numbers
 from strudel.score.pairs import Array, ordered, ranks, starts, sums
 from strudel.score.salience.evidence import Evidence
@@ -20,10 +20,16 @@ KEPT = 100
 """The most properties that a concept keeps."""
 
 
+def part_size(resources: Resources) -> int:
+    """A tuple that is being ranked takes up to 2 KB, and the words and the space about 400 MB beside all the parts."""
+    return max((resources.memory - 400 * MB) // resources.threads // 2000, 1 << 14)
+
+
 def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
     survey = Survey.of(counts, resources)
+    stems = _stems(counts.words["word"])
+    counts.drop_words()
     space = Space.of(survey, resources)
-    stems = pl.Series(Stemmer("english", 0).stemWords(counts.words["word"].to_list())).rank("dense").to_numpy()
 
     def score_part(part: int) -> Scored:
         evidence = Evidence(survey, survey.pairs(part))
@@ -37,6 +43,13 @@ def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources
         return _scored(evidence, *_listed(evidence, chosen, salience.round(6), stems), vectors)
 
     return track("Ranking", resources.map(score_part, range(counts.parts)), counts.parts)
+
+
+def _stems(words: pl.Series) -> Array:
+    """A number for each word's stem. The words are sorted, and many are there with several parts of speech."""
+    stem, distinct = Stemmer("english", 0).stemWords, words.rle().struct.unnest()
+    stems = pl.concat(pl.Series(stem(some["value"].to_list())) for some in distinct.iter_slices(1 << 16))
+    return np.repeat(stems.rank("dense").to_numpy(), distinct["len"].to_numpy())
 
 
 def _agreement(evidence: Evidence) -> Array:

@@ -55,6 +55,7 @@ class Space:
         cells = np.argsort(-survey.profile, axis=None, kind="stable")[: min(COLUMNS, (survey.profile > 1).sum())]
         columns = np.zeros(survey.profile.shape, dtype=np.int32)
         columns.reshape(-1)[np.sort(cells)] = np.arange(1, len(cells) + 1)
+        del cells
 
         def look(part: int) -> tuple[Array, "csr_array", Array, Array, Array]:
             evidence = Evidence(survey, survey.pairs(part, wanted))
@@ -64,16 +65,23 @@ class Space:
         concepts, typed, sizes, slots, values = zip(
             *track("Comparing", resources.map(look, range(parts)), parts), strict=True
         )
-        matrix, known = vstack(typed, format="csr"), np.concatenate(values)
-        del typed, values
+        matrix = vstack(typed, format="csr")
+        del typed
+        resources.trim()
+        known, rows = np.concatenate(values), (np.concatenate([[0], *sizes]).cumsum(), np.concatenate(slots))
+        del values, slots
+        resources.trim()
         totals = matrix.sum(axis=0, dtype=np.float64) + 1e-9
         chance = np.log(totals / totals.sum()).astype(np.float32)
         basis = _basis(_weigh(matrix, chance))
         vectors = _rounded(matrix @ basis)
-        rows = (np.concatenate([[0], *sizes]).cumsum(), np.concatenate(slots))
+        del matrix
+        resources.trim()
         weights = known[:, CHANNELS.index("llr")].astype(np.float32)
         weights = csr_array((weights, rows[1], rows[0]), shape=(len(vectors), len(survey.profile))).T
-        centres = (weights @ vectors[:, : DIMENSIONS // 2]) / (weights.sum(axis=1)[:, None] + 32) / SCALE
+        centres = weights @ vectors[:, : DIMENSIONS // 2]
+        centres /= weights.sum(axis=1)[:, None] + 32
+        centres /= SCALE
         return cls(np.concatenate(concepts), columns, chance, basis, vectors, rows, known, centres.astype(np.float16))
 
     def place(self, evidence: Evidence) -> Array:
@@ -135,23 +143,40 @@ def _known(evidence: Evidence) -> tuple[Array, Array, Array]:
 
 def _weigh(matrix: "csr_array", chance: Array) -> "csr_array":
     """Turn log counts, in place, into positive pointwise mutual information, in rows of unit length."""
-    sizes = np.diff(matrix.indptr)
-    matrix.data /= np.repeat(matrix.sum(axis=1), sizes)
-    np.maximum(np.log(matrix.data) - chance[matrix.indices], 0, out=matrix.data)
-    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)) + 1e-9, sizes)
+    for start in range(0, matrix.shape[0], 1000):
+        rows = matrix[start : start + 1000]
+        sizes = np.diff(rows.indptr)
+        rows.data /= np.repeat(rows.sum(axis=1), sizes)
+        np.maximum(np.log(rows.data) - chance[rows.indices], 0, out=rows.data)
+        rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)) + 1e-9, sizes)
+        matrix.data[matrix.indptr[start] :][: rows.nnz] = rows.data
     matrix.eliminate_zeros()
     return matrix
 
 
 def _basis(matrix: "csr_array") -> Array:
-    """Columns by dimensions. Later dimensions are given more than their share, as they tell near concepts apart."""
-    from sklearn.utils.extmath import randomized_svd
+    """Columns by dimensions. Later dimensions are given more than their share, as they tell near concepts apart.
+
+    This is a randomized SVD with two power steps. That of scikit-learn, with its import, takes 250 MB more.
+    """
+    from scipy import linalg
 
     dimensions = min(DIMENSIONS, min(matrix.shape) // 4)
     if dimensions == 0 or matrix.nnz == 0:
         return np.zeros((matrix.shape[1], 1), dtype=np.float32)
-    _, values, rows = randomized_svd(matrix, dimensions, n_iter=2, random_state=0)
-    return np.ascontiguousarray(rows.T / np.sqrt(values + values[0] / 1000), dtype=np.float32)
+    wide = matrix.shape[0] < matrix.shape[1]
+    tall = matrix.T if wide else matrix
+    span = np.random.RandomState(0).normal(size=(tall.shape[1], dimensions + 10)).astype(np.float32)
+    for factor in (tall, tall.T, tall, tall.T, tall):
+        span = factor @ span
+    span = np.asfortranarray(span)
+    span = linalg.qr(span, mode="economic", overwrite_a=True, check_finite=False)[0]
+    left, values, right = linalg.svd(span.T @ tall, full_matrices=False)
+    span = span @ left if wide else span
+    # Each dimension points towards the concept that weighs most in it.
+    columns, concepts = (span, right) if wide else (right.T, (span @ left).T)
+    columns *= np.sign(concepts[np.arange(len(values)), np.abs(concepts).argmax(axis=1)])
+    return np.ascontiguousarray(columns[:, :dimensions] / np.sqrt(values[:dimensions] + values[0] / 1000))
 
 
 def _rounded(vectors: Array) -> Array:

@@ -1,6 +1,7 @@
 """The first pass: totals over the whole corpus, and the choice of the phrases that are concepts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -62,7 +63,7 @@ class Survey:
             cells = slot[prop] * len(groups) + group[rows["type"][once]]
             return prop, prop[starts(rows["concept"][once], prop)], cells, phrases
 
-        patterns, reach, modifies = np.zeros((3, len(words)), dtype=np.int64)
+        patterns, reach, modifies = (np.zeros(len(words), dtype=np.int64) for _ in range(3))
         profile, found = np.zeros((len(common) + 1, len(groups)), dtype=np.int64), []
         for prop, paired, cells, some in track("Summing", resources.map(look, range(counts.parts)), counts.parts):
             np.add.at(patterns, prop, 1)
@@ -81,10 +82,14 @@ class Survey:
             slot,
             profile.astype(np.float32),
             patterns,
-            reach,
+            reach.astype(np.uint32),
             (head << 32 | modifier)[kept],
             frequency,
         )
+
+    @cached_property
+    def all_patterns(self) -> int:
+        return int(self.patterns.sum())
 
     def words_of(self, concepts: Array) -> tuple[Array, Array]:
         """The numbers of concepts' heads and modifiers."""
