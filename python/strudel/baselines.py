@@ -19,6 +19,7 @@ from strudel.count.listing import list_tuples
 from strudel.count.settings import DATA, Settings
 from strudel.errors import InputError, require
 from strudel.files import PathLike
+from strudel.forking import fork_safe
 from strudel.read.gold import read_norms
 from strudel.read.inputs import CorpusLike, Input, Reading, find_inputs
 from strudel.read.wordlists import WordsLike, read_words, spellings
@@ -34,6 +35,7 @@ MOST_CELLS = 400_000_000
 load = Baseline.load
 
 
+@fork_safe
 def svd(
     corpus: CorpusLike,
     concepts: WordsLike | None = None,
@@ -73,6 +75,7 @@ def svd(
     return Baseline("SVD", _properties(names, rows, found), Vectors.latent(names.to_list(), space.matrix[: len(nouns)]))
 
 
+@fork_safe
 def dv(
     corpus: CorpusLike,
     concepts: WordsLike | None = None,
@@ -106,6 +109,7 @@ def dv(
     return Baseline("DV", _properties(names, features, found), Vectors(names.to_list(), features.to_list(), matrix))
 
 
+@fork_safe
 def av(
     corpus: CorpusLike, concepts: WordsLike | None = None, *, threads: int | None = None, **reading: Any
 ) -> Baseline:
@@ -125,6 +129,7 @@ def av(
     return Baseline("AV", listed, Vectors.of(rows.filter(pl.col("weight").max().over("feature") > 1.28)))
 
 
+@fork_safe
 def norms(path: PathLike) -> Baseline:
     """Human feature norms as a model: features are dimensions, and production frequencies their values."""
     rows = read_norms(path).sort("concept", "count", "feature", descending=[False, True, False])

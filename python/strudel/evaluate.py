@@ -18,6 +18,7 @@ from strudel.analyse.property_types import group_pairs, sketched_nouns
 from strudel.analyse.vectors import places
 from strudel.errors import InputError, StrudelWarning, note, require
 from strudel.files import PathLike
+from strudel.forking import fork_safe
 from strudel.model.tables import Tables
 from strudel.read import gold as read
 from strudel.read.wordlists import WordsLike, read_words, spellings
@@ -49,6 +50,7 @@ class Evaluation:
         return confusion_table(items["gold"], items["cluster"].fill_null(0))
 
 
+@fork_safe
 def properties(
     models: Models | PathLike | Mapping[str, Semantics | PathLike],
     gold: PathLike,
@@ -103,6 +105,7 @@ def _paired(first: pl.DataFrame, other: pl.DataFrame) -> dict[str, float]:
     return {"t": float(test.statistic), "p": float(test.pvalue)}
 
 
+@fork_safe
 def categories(
     models: Models, gold: PathLike, *, k: int | None = None, column: str | None = None, seed: int = 0
 ) -> Evaluation:
@@ -121,6 +124,7 @@ def categories(
     return _gathered(results)
 
 
+@fork_safe
 def types(models: Tables | Mapping[str, Tables], gold: PathLike, *, k: int | None = None, seed: int = 0) -> Evaluation:
     """Purity of the gold (concept, noun) pairs clustered by sketch, and how often the model names their relation."""
     truth = read.read_relations(gold).rename({"relation": "gold", "concept": "given", "property": "said"})
@@ -153,6 +157,7 @@ def _purity(items: pl.DataFrame) -> dict[str, Any]:
     return {"purity": share, "purity_covered": share * len(items) / covered if covered else None}
 
 
+@fork_safe
 def similarity(models: Models, gold: PathLike, *, all_pairs: bool = False) -> Evaluation:
     """Spearman's correlation of cosines with ratings. A missing pair gets the median cosine, which tells nothing.
 

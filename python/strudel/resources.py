@@ -9,10 +9,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from strudel.errors import OptionError, note, require
 
@@ -99,6 +99,25 @@ class Resources:
         finally:
             pool.shutdown(cancel_futures=True)
             self.trim()
+
+
+_blas_lock, _blas_limits = threading.Lock(), list[Any]()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS would add threads of its own to ours. On a busy machine they spin, and an SVD takes ten times as long."""
+    import scipy.linalg  # noqa: F401  Only libraries that are loaded get the limit.
+    from threadpoolctl import threadpool_limits
+
+    # The limit holds for the whole process, so the last of several builds lifts what the first one set.
+    with _blas_lock:
+        _blas_limits.append(threadpool_limits(1, "blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
 
 
 def patiently(work: Callable[[], R]) -> R:

@@ -6,6 +6,7 @@ from strudel.analyse.adjectives.classes import AdjectiveClasses
 from strudel.analyse.adjectives.counts import read_table
 from strudel.errors import InputError
 from strudel.files import PathLike
+from strudel.forking import fork_safe
 
 COLUMNS = ["attribute", "adjective", "noun"]
 
@@ -24,6 +25,7 @@ def read_triples(gold: PathLike | pl.DataFrame) -> pl.DataFrame:
     return table.select(COLUMNS).with_columns(pl.col("attribute").str.to_uppercase())
 
 
+@fork_safe
 def evaluate_adjectives(classes: AdjectiveClasses | pl.DataFrame, gold: PathLike | pl.DataFrame) -> pl.DataFrame:
     """The Rand index and the adjusted one, beside those of leaving every adjective alone.
 

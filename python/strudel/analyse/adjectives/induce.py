@@ -12,6 +12,7 @@ from strudel.analyse.adjectives.classes import AdjectiveClasses
 from strudel.analyse.adjectives.counts import NOUN_LINKS, AdjectiveCounts
 from strudel.analyse.adjectives.naming import describe_classes
 from strudel.errors import InputError, OptionError, note, require
+from strudel.forking import fork_safe
 from strudel.model.tables import Tables
 from strudel.progress import Bar
 from strudel.read.inputs import CorpusLike, Reading
@@ -27,6 +28,7 @@ MIN_COUNT = 5
 CLASSES = 250
 
 
+@fork_safe
 def adjectives(
     source: Source,
     method: Method | None = None,

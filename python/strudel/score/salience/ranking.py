@@ -7,7 +7,7 @@ import polars as pl
 from Stemmer import Stemmer
 
 from strudel.progress import track
-from strudel.resources import MB, Resources
+from strudel.resources import MB, Resources, one_blas_thread
 from strudel.score.counts import Counts, Scored, word_numbers
 from strudel.score.pairs import Array, ordered, ranks, starts, sums
 from strudel.score.salience.evidence import Evidence
@@ -21,11 +21,19 @@ KEPT = 100
 
 
 def part_size(resources: Resources) -> int:
-    """A tuple that is being ranked takes up to 2 KB, and the words and the space about 400 MB beside all the parts."""
-    return max((resources.memory - 400 * MB) // resources.threads // 2000, 1 << 14)
+    """A tuple that is being ranked takes up to 2 KB, and the words and the space about 400 MB beside all the parts.
+
+    Ctrl-C waits for the parts in hand, which limits their size too.
+    """
+    return min(max((resources.memory - 400 * MB) // resources.threads // 2000, 1 << 14), 1 << 17)
 
 
 def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
+    with one_blas_thread():
+        yield from _score(counts, threshold, ranker, resources)
+
+
+def _score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
     survey = Survey.of(counts, resources)
     stems = _stems(counts.words["word"])
     counts.drop_words()

@@ -1,13 +1,14 @@
 """The second pass: an embedding of the commonest concepts, and what each of them is known to have."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from strudel import _core
 from strudel.progress import track
-from strudel.resources import Resources
+from strudel.resources import Resources, patiently
 from strudel.score.pairs import Array
 from strudel.score.salience.evidence import Evidence
 from strudel.score.salience.survey import Survey
@@ -73,7 +74,7 @@ class Space:
         resources.trim()
         totals = matrix.sum(axis=0, dtype=np.float64) + 1e-9
         chance = np.log(totals / totals.sum()).astype(np.float32)
-        basis = _basis(_weigh(matrix, chance))
+        basis = patiently(partial(_basis, _weigh(matrix, chance)))
         vectors = _rounded(matrix @ basis)
         del matrix
         resources.trim()
