@@ -18,6 +18,7 @@ demo: install
 	mkdir -p demo-output
 	$(BIN)/strudel build examples/demo.txt -o demo-output/demo.strudel
 	$(BIN)/strudel describe -m demo-output/demo.strudel --top 6 tiger penguin banana hammer
+	$(BIN)/strudel report -m demo-output/demo.strudel -o demo-output/demo.html
 
 test: install
 	cargo test --quiet --profile quick -p strudel-core

@@ -1,6 +1,7 @@
 import itertools
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -99,3 +100,24 @@ def content():
         return digests, inputs, model.manifest["totals"], model.manifest["fingerprint"]
 
     return content
+
+
+@pytest.fixture(scope="session")
+def hostile(tmp_path_factory):
+    """A model whose words and sentences would do harm if anything read them as markup, formulas or escapes."""
+    nouns = ["=cmd()", "</script><b>x", "<r>&x</r>", "concept", "a\x9b31m", '"q",;', "__proto__", "^a.*$", "50%/#?é"]
+    adjectives = ["@sum(1)", "<img/src=x/onerror=alert(1)>", "+1", "red", "soft", "tall"]
+    tags, lines = ["SYM", "SYM", "SYM", "DT", "NN", "VBZ", "JJ", "."], []
+    for at, noun in enumerate(nouns):
+        for adjective in (adjectives[(at + step) % 6] for step in (0, 0, 0, 0, 1, 1, 1, 2, 2)):
+            forms = ["=1+1", "😀", "</script>", "the", noun, "is", adjective, "."]
+            for number, (form, tag) in enumerate(zip(forms, tags, strict=True), 1):
+                lines.append(f"{number}\t{form}\t{'be' if form == 'is' else form}\t_\t{tag}\t_\t_\t_\t_\t_")
+            lines.append("")
+    path = tmp_path_factory.mktemp("private-folder") / "corpus.conllu"
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    # The default grammar takes only words of letters, but a user's own may take any.
+    rules = (Path(strudel.__file__).parent / "data/default.toml").read_text(encoding="utf-8")
+    grammar = path.with_name("any.toml")
+    grammar.write_text(re.sub(r"(?m)^word = .*", "word = { lemma_matches = '.+' }", rules), encoding="utf-8")
+    return strudel.build(path, grammar=grammar)

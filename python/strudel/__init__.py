@@ -3,7 +3,6 @@
 from strudel import baselines, evaluate
 from strudel._core import __version__
 from strudel.analyse.adjectives import AdjectiveClasses, AdjectiveCounts, adjectives, evaluate_adjectives
-from strudel.analyse.categories import Categories
 from strudel.analyse.property_types import PropertyTypes
 from strudel.analyse.vectors import Vectors
 from strudel.api import Model, add, build, explain, fit, load, merge, tuples
@@ -22,6 +21,7 @@ from strudel.read.inputs import Reading
 from strudel.read.items import Texts
 from strudel.read.tagging import tag
 from strudel.show import plots
+from strudel.show.notebook import Categories
 
 __all__ = [
     "AdjectiveClasses",

@@ -13,7 +13,6 @@ import polars as pl
 
 from strudel.analyse import categories, fitting, inference, similarity, vectors
 from strudel.analyse.adjectives.classes import by_attribute
-from strudel.analyse.categories import Categories
 from strudel.analyse.property_types import PropertyTypes, property_types
 from strudel.analyse.vectors import Vectors, Weighting
 from strudel.building import make_model
@@ -34,7 +33,9 @@ from strudel.read.wordlists import WordsLike, read_words
 from strudel.resources import Memory, Resources
 from strudel.score.salience.ranker import Ranker
 from strudel.score.types import notation, read_entries
-from strudel.show.export import export
+from strudel.show import layouts, notebook, report
+from strudel.show.export import Layout, export
+from strudel.show.notebook import Categories, Description
 from strudel.show.vectors import save_vectors
 
 if TYPE_CHECKING:
@@ -114,6 +115,12 @@ class Model(Tables):
         """Save a small copy with no counts, sentences or paths: the `most` frequent of `concepts`, with `top` each."""
         write_slim(self, path, concepts, most, top, about)
 
+    def _repr_html_(self) -> str:
+        return notebook.model_html(self)
+
+    def shown(self, rows: pl.DataFrame) -> Description:
+        return Description(super().shown(rows))
+
     def attributes(self, concepts: ConceptsLike = None, top: int | None = 10) -> pl.DataFrame:
         """Each concept's best `top` adjectives, grouped by the adjective classes that are saved in the model.
 
@@ -121,14 +128,55 @@ class Model(Tables):
         """
         return by_attribute(self, concepts, top)
 
-    def export(
-        self, path: PathLike, concepts: ConceptsLike = None, top: int | None = None, *, layout: str = "properties"
-    ) -> int:
-        """Write descriptions as .tsv, .csv, .parquet or .jsonl, and return the number of rows.
-
-        The layout `authors` is the model file of Baroni et al. (2010), whatever the name's ending.
+    def norms(self, concepts: ConceptsLike = None, top: int | None = layouts.FEATURES) -> pl.DataFrame:
+        """Each concept's best `top` features, in the manner of McRae et al. (2005), with how distinctive each one is
+        among these concepts.
         """
-        return export(self, path, concepts, top, layout)
+        return layouts.norm_rows(self, concepts, top)[1]
+
+    def feature_matrix(self, concepts: ConceptsLike = None, top: int | None = layouts.FEATURES) -> pl.DataFrame:
+        """The scores of `norms` with a row for each concept and a column for each feature, after the names."""
+        return layouts.feature_matrix(self, concepts, top)
+
+    def similarity_matrix(self, concepts: ConceptsLike = None, *, weighting: Weighting | None = None) -> pl.DataFrame:
+        """The cosines of the concepts, with a row and a column for each, after the names."""
+        return layouts.similarity_matrix(self, concepts, weighting)
+
+    def export(
+        self,
+        path: PathLike,
+        concepts: ConceptsLike = None,
+        top: int | None = None,
+        *,
+        layout: Layout = "properties",
+        examples: int = 0,
+        weighting: Weighting | None = None,
+    ) -> int:
+        """Write a table as .tsv, .csv, .xlsx, .parquet or .jsonl, and return the number of rows.
+
+        The `layout` is `properties` as in `describe`, `norms`, the matrix of `features` or of `similarity`, or
+        `authors`, the model file of Baroni et al. (2010), whatever the name's ending.
+        `examples` adds that many sentences of the corpus to each row of `properties` or `norms`.
+        """
+        return export(self, path, concepts, top, layout, examples, weighting)
+
+    def report(
+        self,
+        path: PathLike,
+        concepts: ConceptsLike = None,
+        top: int = report.TOP,
+        *,
+        most: int = report.CONCEPTS,
+        examples: int = 3,
+        k: int | None = None,
+        title: str | None = None,
+    ) -> int:
+        """Write the explorer, one HTML page that works offline, and return the number of its concepts.
+
+        Without `concepts` it takes the `most` frequent ones. Each has its best `top` properties, and each of those up
+        to `examples` sentences of the corpus. `k` is the number of categories.
+        """
+        return report.write_report(self, path, concepts, top, most, examples, k, title)
 
     def vectors(
         self, concepts: ConceptsLike = None, *, weighting: Weighting = "score", dimensions: int | None = None
@@ -183,7 +231,7 @@ class Model(Tables):
 
         With `types`, from `property_types`, noun properties are typed as in the article: by the nearest group.
         """
-        return categories.categorize(self, concepts, k, weighting, types, seed)
+        return Categories(**vars(categories.categorize(self, concepts, k, weighting, types, seed)))
 
     def property_types(
         self, concepts: ConceptsLike = None, k: int | None = 4, *, top: int | None = 50, seed: int = 0

@@ -46,15 +46,19 @@ def similarity(model: Tables, first: str, second: str, weighting: Weighting | No
     return float(cosines(model, one.item(), weighting, other)[model.concepts["concept"].index_of(other.item())])
 
 
+def too_rare(others: Array, own: Array) -> Array:
+    """By tuples. A rare word with one property would be nearest to every concept that is strong in that property."""
+    return np.asarray(others < np.minimum(LITTLE_EVIDENCE, own / 10))
+
+
 def similar(model: Tables, word: str, top: int, among: ConceptsLike, weighting: Weighting | None) -> pl.DataFrame:
     require(top >= 1, f"top is {top}, and must be 1 or more")
     concept, every = model.resolve(word)["concept"].item(), model.concepts["concept"]
     own, likeness = every.index_of(concept), cosines(model, concept, weighting)
     likeness[own] = 0
     if among is None:
-        # A rare word with one property would be nearest to every concept that is strong in that property.
         tuples = model.concepts["tuples"].to_numpy()
-        likeness[tuples < min(LITTLE_EVIDENCE, tuples[own] / 10)] = 0
+        likeness[too_rare(tuples, tuples[own])] = 0
         nearest = highest(likeness, top)
         found = pl.DataFrame({"given": every[nearest], "concept": every[nearest], "similarity": likeness[nearest]})
     else:

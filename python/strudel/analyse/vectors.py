@@ -114,8 +114,8 @@ def typed_properties(model: Tables, concepts: pl.Series | None, weighting: Weigh
     return rows if concepts is None else rows.filter(pl.col("concept").is_in(concepts.implode()))
 
 
-def vectors(model: Tables, concepts: ConceptsLike, weighting: Weighting | None) -> Vectors:
-    """The rows of the concepts that have any, in the order and spelling given."""
+def vectors(model: Tables, concepts: ConceptsLike, weighting: Weighting | None, *, quiet: bool = False) -> Vectors:
+    """The rows of the concepts that have any, in the order and spelling given. Unless `quiet`, it names the rest."""
     weighting, names = choose_weighting(model, weighting), model.resolve(concepts)
     if weighting == "embedding":
         found = _embedded(model, None if concepts is None else names)
@@ -124,7 +124,9 @@ def vectors(model: Tables, concepts: ConceptsLike, weighting: Weighting | None) 
         rows = names.join(rows, on="concept", maintain_order="left_right")
         feature = pl.format("{}_{}-{}", "type", "property", "pos")
         found = Vectors.of(rows.select("weight", concept="given", feature=feature))
-    if concepts is not None and (bare := names.filter(~pl.col("given").is_in(found.concepts))["given"].to_list()):
+    if concepts is None or quiet:
+        return found
+    if bare := names.filter(~pl.col("given").is_in(found.concepts))["given"].to_list():
         note(f"in the corpus, but with too little evidence for a vector ({len(bare):,}): {', '.join(bare)}")
     return found
 

@@ -8,11 +8,15 @@ import polars as pl
 from typer import Argument, Option
 
 import strudel
+from strudel.analyse.vectors import Weighting
 from strudel.cli import options as opt
 from strudel.cli.app import app, say, show
 from strudel.errors import require
 from strudel.model.tables import LITTLE_EVIDENCE, ConceptsLike
 from strudel.read.wordlists import read_words
+from strudel.show.export import Layout
+from strudel.show.layouts import FEATURES
+from strudel.show.report import CONCEPTS, TOP
 
 
 def asked(names: list[str] | None, listed: Path | None) -> ConceptsLike:
@@ -58,11 +62,43 @@ def export(
     output: opt.Output,
     model: opt.Model = None,
     concepts: opt.Concepts = None,
-    top: opt.Top = None,
-    layout: Annotated[str, Option(help="properties, or authors for the article's model file.")] = "properties",
+    top: Annotated[
+        int | None,
+        Option(help=f"The most properties of a concept. By default all, or {FEATURES} as norms or features."),
+    ] = None,
+    layout: Annotated[
+        Layout,
+        Option(help="norms is McRae-style, features and similarity are matrices, authors is the article's file."),
+    ] = "properties",
+    examples: Annotated[int, Option(help="Add this many sentences of the corpus to each property.")] = 0,
+    weighting: Annotated[Weighting | None, Option(help="For similarity. By default the model's embedding.")] = None,
 ) -> None:
-    """Write descriptions to a .tsv, .csv, .parquet or .jsonl file."""
-    say(f"Wrote {strudel.load(model).export(output, concepts, top, layout=layout):,} rows to {output}.")
+    """Write descriptions, norms or a matrix to a .tsv, .csv, .xlsx, .parquet or .jsonl file."""
+    rows = strudel.load(model).export(output, concepts, top, layout=layout, examples=examples, weighting=weighting)
+    say(f"Wrote {rows:,} rows to {output}.")
+
+
+@app.command()
+def report(
+    output: opt.Output,
+    model: opt.Model = None,
+    concepts: opt.Concepts = None,
+    most: Annotated[int, Option(help="Without --concepts, how many of the most frequent concepts.")] = CONCEPTS,
+    top: Annotated[int, Option(help="The most properties of a concept.")] = TOP,
+    examples: Annotated[int, Option(help="The most sentences of the corpus for a property; 0 leaves them out.")] = 3,
+    k: Annotated[int | None, Option("-k", help="The number of categories. By default it is chosen.")] = None,
+    title: Annotated[str | None, Option(help="By default, the name of the page's file.")] = None,
+    browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+) -> None:
+    """Write the explorer: one HTML page that works offline, for anyone with a browser."""
+    count = strudel.load(model).report(output, concepts, top, most=most, examples=examples, k=k, title=title)
+    page = output.expanduser().resolve()
+    say(f"Wrote {count:,} concepts to {output} ({page.stat().st_size / 1e6:.1f} MB).")
+    if browse:
+        import webbrowser
+
+        if not webbrowser.open(page.as_uri()):
+            say(f"No browser was found; open {page.as_uri()} in one.")
 
 
 @app.command()
