@@ -105,7 +105,7 @@ def content():
 @pytest.fixture(scope="session")
 def hostile(tmp_path_factory):
     """A model whose words and sentences would do harm if anything read them as markup, formulas or escapes."""
-    nouns = ["=cmd()", "</script><b>x", "<r>&x</r>", "concept", "a\x9b31m", '"q",;', "__proto__", "^a.*$", "50%/#?é"]
+    nouns = ["=cmd()", "</script><b>x", "<r>&x</r>", "concept", "a\x1b[31m", '"q",;', "__proto__", "^a.*$", "50%/#?é"]
     adjectives = ["@sum(1)", "<img/src=x/onerror=alert(1)>", "+1", "red", "soft", "tall"]
     tags, lines = ["SYM", "SYM", "SYM", "DT", "NN", "VBZ", "JJ", "."], []
     for at, noun in enumerate(nouns):
@@ -121,3 +121,9 @@ def hostile(tmp_path_factory):
     grammar = path.with_name("any.toml")
     grammar.write_text(re.sub(r"(?m)^word = .*", "word = { lemma_matches = '.+' }", rules), encoding="utf-8")
     return strudel.build(path, grammar=grammar)
+
+
+@pytest.fixture(scope="session")
+def hostile_list(hostile):
+    """Readers take control characters out of a corpus, but a list's spelling is kept."""
+    return [*hostile.concepts["concept"], "concept (\x1b[31m)"]

@@ -176,8 +176,8 @@ def test_a_bad_link_says_so(visit):
         expect(visit(view).locator("h1")).to_have_text("Not on this page")
 
 
-def test_text_stays_text(visit, hostile, tmp_path):
-    hostile.report(path := tmp_path / "page.html", title="</title><script>alert(1)</script>")
+def test_text_stays_text(visit, hostile, hostile_list, tmp_path):
+    hostile.report(path := tmp_path / "page.html", hostile_list, title="</title><script>alert(1)</script>")
     assert "private-folder" not in path.read_text(encoding="utf-8") + json.dumps(unpacked(path))
     page = visit("", path)
     for concept in hostile.concepts["concept"]:
@@ -188,7 +188,7 @@ def test_text_stays_text(visit, hostile, tmp_path):
         assert page.locator("main img, main script, main r").count() == 0
     page.get_by_role("link", name="Concepts", exact=True).click()
     expect(page.locator("h1")).to_have_text("</title><script>alert(1)</script>")
-    assert {"'=cmd()", '"q",;', "a\ufffd31m", "50%/#?é"} <= set(downloaded(page)["concept"])
+    assert {"'=cmd()", '"q",;', "concept (\ufffd[31m)", "50%/#?é"} <= set(downloaded(page)["concept"])
 
 
 def test_a_list_narrows_the_page_and_keeps_its_order(visit, demo, tmp_path):

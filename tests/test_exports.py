@@ -93,15 +93,15 @@ def test_short_names_keep_only_the_folders_that_tell_files_apart():
 
 @pytest.mark.filterwarnings("ignore::strudel.StrudelWarning")
 @pytest.mark.parametrize("layout", ["properties", "norms", "features", "similarity"])
-def test_text_stays_text_in_a_spreadsheet(hostile, tmp_path, layout):
+def test_text_stays_text_in_a_spreadsheet(hostile, hostile_list, tmp_path, layout):
     examples = int(layout in ("properties", "norms"))
     for name in "out.csv", "out.xlsx":
-        hostile.export(tmp_path / name, layout=layout, examples=examples)
+        hostile.export(tmp_path / name, hostile_list, layout=layout, examples=examples)
     cells = pd.read_csv(tmp_path / "out.csv", header=None, dtype=str).fillna("").to_numpy().ravel()
     assert "'=cmd()" in cells
-    assert not [cell for cell in cells if cell.startswith(("=", "@", "+")) or "\x9b" in cell]
+    assert not [cell for cell in cells if cell.startswith(("=", "@", "+")) or "\x1b" in cell]
     cells = [cell for row in openpyxl.load_workbook(tmp_path / "out.xlsx")[layout] for cell in row]
-    assert {"=cmd()", "<r>&x</r>", "</script><b>x", "a\ufffd31m", "^a.*$"} <= {cell.value for cell in cells}
+    assert {"=cmd()", "<r>&x</r>", "</script><b>x", "concept (\ufffd[31m)", "^a.*$"} <= {cell.value for cell in cells}
     assert {cell.data_type for cell in cells} <= {"s", "n", "b"}
     with zipfile.ZipFile(tmp_path / "out.xlsx") as book:
         assert not any(b"private-folder" in book.read(name) for name in book.namelist())
@@ -111,10 +111,10 @@ def test_a_concept_may_be_called_concept(hostile):
     assert hostile.similarity_matrix(["concept", "=cmd()"]).columns == ["concept_", "concept", "=cmd()"]
 
 
-def test_control_characters_do_not_reach_the_terminal(hostile, run):
-    shown = run("describe", "-m", hostile.archive.path).stdout
-    assert "a\ufffd31m" in shown
-    assert "\x9b" not in shown
+def test_control_characters_do_not_reach_the_terminal(hostile, hostile_list, run):
+    shown = run("describe", *hostile_list, "-m", hostile.archive.path).stdout
+    assert "concept (\ufffd[31m)" in shown
+    assert "\x1b" not in shown
 
 
 def test_a_workbook_names_its_model(demo, tmp_path):

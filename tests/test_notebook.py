@@ -21,11 +21,16 @@ def test_the_tutorial_runs(demo_text, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::strudel.StrudelWarning")
-def test_views_keep_text_as_text(hostile):
-    for thing in hostile, hostile.describe(), hostile.categorize(None, 3), hostile.categorize(None, 1):
+def test_views_keep_text_as_text(hostile, hostile_list):
+    for thing in (
+        hostile,
+        hostile.describe(hostile_list),
+        hostile.categorize(hostile_list, 3),
+        hostile.categorize(None, 1),
+    ):
         html = thing._repr_html_()
         assert "&lt;/script&gt;" in html
-        assert not any(text in html for text in ("</script>", "<img", "\x9b", "private-folder"))
+        assert not any(text in html for text in ("</script>", "<img", "\x1b", "private-folder"))
 
 
 def test_a_description_is_still_a_polars_frame(demo):
