@@ -1,9 +1,13 @@
 """Fits the ranker that ships with Strudel to the model-labelled feature lists.
 
-python training/salience/fit.py MODEL... -o python/strudel/data/salience.json
+    python training/salience/fit.py MODEL TEXT -o python/strudel/data/salience.json
+
+MODEL is a default model of a large corpus. TEXT, with a paragraph a line, is cut into small corpora, so that the
+ranker also learns what little evidence is worth.
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +15,8 @@ import polars as pl
 import strudel
 
 LISTS = Path(__file__).with_name("feature-lists.tsv")
+SMALL = {50_000: 12, 1_000_000: 3}
+"""For each size in words, how many stretches: those that name the listed concepts most often."""
 
 
 def feature_lists() -> pl.DataFrame:
@@ -20,9 +26,21 @@ def feature_lists() -> pl.DataFrame:
     return rows.with_columns(count=30 - pl.int_range(pl.len()).over("concept"))
 
 
+def small_models(text: Path, concepts: list[str]) -> Iterator[strudel.Model]:
+    lines = pl.read_csv(text, has_header=False, separator="\x1f", quote_char=None, new_columns=["text"]).drop_nulls()
+    words = pl.col("text").str.split(" ")
+    lines = lines.with_columns(end=words.list.len().cum_sum(), named=words.list.set_intersection(concepts).list.len())
+    for size, stretches in SMALL.items():
+        cut = lines.group_by(pl.col("end") // size).agg("text", pl.col("named").sum())
+        for paragraphs in cut.sort("named", "end", descending=True).head(stretches)["text"]:
+            yield strudel.build(iter(paragraphs), examples=0)
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="+")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model")
+    parser.add_argument("text", type=Path)
     parser.add_argument("-o", "--output", required=True)
-    given = parser.parse_args()
-    strudel.fit(given.models, feature_lists()).save(given.output)
+    given, norms = parser.parse_args(), feature_lists()
+    models = [strudel.load(given.model), *small_models(given.text, norms["concept"].unique().to_list())]
+    strudel.fit(models, norms).save(given.output)

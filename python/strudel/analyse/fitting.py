@@ -1,5 +1,6 @@
 """Fits a salience ranker to feature norms."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,15 +20,18 @@ from strudel.score.salience.survey import Survey
 
 FEATURES = 15
 """How many of a concept's features count as salient."""
-DISTINCTIVE = 2.5
+DISTINCTIVE = 1.25
 """A feature that few concepts have weighs this much more, so that a tiger keeps its stripes."""
+SAMPLED = 0.2
+"""The share of the other pairs that is learnt from. They are some thirty times as many as the salient ones."""
 BOOSTING: dict[str, Any] = {
-    "max_iter": 300,
+    "max_iter": 400,
     "learning_rate": 0.05,
-    "max_leaf_nodes": 16,
-    "min_samples_leaf": 100,
+    "max_leaf_nodes": 31,
+    "min_samples_leaf": 30,
     "l2_regularization": 30,
     "max_features": 0.3,
+    "max_bins": 127,
 }
 
 
@@ -60,7 +64,7 @@ def candidates(model: Tables, words: list[str], resources: Resources) -> pl.Data
         rows = pl.DataFrame(names | {name: values.astype(np.float32) for name, values in found.features.items()})
         return rows.filter(~evidence.negated[found.chosen])
 
-    return pl.concat(resources.map(look, range(survey.counts.parts)))
+    return pl.concat(resources.map(look, range(survey.counts.parts))).sort("concept", maintain_order=True)
 
 
 def labelled(rows: pl.DataFrame, gold: Mapping[str, Features]) -> pl.DataFrame:
@@ -79,11 +83,12 @@ def labelled(rows: pl.DataFrame, gold: Mapping[str, Features]) -> pl.DataFrame:
 def boost(rows: pl.DataFrame, about: str) -> Ranker:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
+    rows = rows.filter(rows["salient"].to_numpy() | (np.random.default_rng(0).random(len(rows)) < SAMPLED))
     features = rows.drop("concept", "property", "salient", "weight")
     booster = HistGradientBoostingClassifier(**BOOSTING, early_stopping=False, random_state=0)
     booster.fit(features.to_numpy(), rows["salient"].to_numpy(), rows["weight"].to_numpy())
     # scikit-learn has no public view of these trees; a test checks that ours predict as it does.
-    start: Tree = [(-1, round(booster._baseline_prediction.item(), 4), 0, 0)]
+    start: Tree = [(-1, round(booster._baseline_prediction.item() + math.log(SAMPLED), 4), 0, 0)]
     return Ranker(features.columns, [start, *(_tree(tree.nodes) for (tree,) in booster._predictors)], about)
 
 

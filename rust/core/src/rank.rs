@@ -1,5 +1,7 @@
 //! The two inner loops of the salience ranking.
 
+use std::hint::select_unpredictable;
+
 use crate::machine::vectorized;
 
 /// A node of a decision tree. Children come after their parent.
@@ -15,7 +17,7 @@ pub enum Node {
 }
 
 /// How many rows are evaluated at once.
-const BLOCK: usize = 64;
+const BLOCK: usize = 32;
 
 /// For each row the sum of its leaves. `features` holds one column of `rows` values after another.
 ///
@@ -36,18 +38,17 @@ pub fn predict(trees: &[Vec<Node>], features: &[f32], rows: usize) -> Vec<f32> {
             || {
                 for tree in trees {
                     for (at, node) in tree.iter().enumerate().rev() {
-                        let (value, later) = values[at..].split_first_mut().expect("there is room for every node");
-                        match *node {
-                            Node::Leaf(leaf) => *value = [leaf; BLOCK],
-                            Node::Split { feature, threshold, children } => {
-                                let (column, [low, high]) =
-                                    (&columns[feature], children.map(|child| &later[child - at - 1]));
+                        values[at] = match *node {
+                            Node::Leaf(leaf) => [leaf; BLOCK],
+                            Node::Split { feature, threshold, children: [low, high] } => {
+                                let (column, low, high) = (&columns[feature], &values[low], &values[high]);
+                                let mut value = [0.0; BLOCK];
                                 for row in 0..BLOCK {
-                                    let (low, high) = (low[row], high[row]);
-                                    value[row] = if column[row] <= threshold { low } else { high };
+                                    value[row] = select_unpredictable(column[row] <= threshold, low[row], high[row]);
                                 }
+                                value
                             }
-                        }
+                        };
                     }
                     (0..BLOCK).for_each(|row| sum[row] += values[0][row]);
                 }

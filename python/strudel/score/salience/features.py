@@ -7,10 +7,11 @@ import numpy as np
 
 from strudel.score.pairs import Array, ranks
 from strudel.score.salience.evidence import Evidence
-from strudel.score.salience.space import RINGS, SCALE, Space
+from strudel.score.salience.space import CHANNELS, RINGS, SCALE, Space
 
-CANDIDATES = 400
-"""How many of a concept's pairs the ranker looks at."""
+PROMISING = 250
+SUPPORTED = 150
+"""The ranker looks at this many of a concept's pairs by their own promise, and at this many by its neighbours'."""
 FLAGS = ("subject", "pronoun", "plural")
 
 
@@ -24,10 +25,14 @@ class Candidates:
 
     @classmethod
     def of(cls, evidence: Evidence, space: Space) -> Self:
-        chosen = np.flatnonzero(evidence.promise < CANDIDATES)
         vectors = space.place(evidence)
+        nearest, cosines = space.neighbours(vectors, evidence.survey.words_of(evidence.concepts)[0])
+        votes, cell = space.votes(evidence.row, evidence.survey.slot[evidence.word], nearest, cosines)
+        support = ranks(evidence.row, votes[1][cell, CHANNELS.index("rank")])
+        chosen = np.flatnonzero((evidence.promise < PROMISING) | (support < SUPPORTED))
         features = _own(evidence, chosen) | _of_property(evidence, chosen) | _of_space(evidence, chosen, space, vectors)
-        return cls(chosen, features, vectors)
+        features |= _of_neighbours(evidence, chosen, [sums[cell[chosen]] for sums in votes], cosines)
+        return cls(chosen, features | {"neighbours' rank": support[chosen]}, vectors)
 
 
 def _own(evidence: Evidence, chosen: Array) -> dict[str, Array]:
@@ -78,26 +83,28 @@ def _of_property(evidence: Evidence, chosen: Array) -> dict[str, Array]:
 
 
 def _of_space(evidence: Evidence, chosen: Array, space: Space, vectors: Array) -> dict[str, Array]:
-    row, slots = evidence.row[chosen], evidence.survey.slot[evidence.word[chosen]]
-    nearest, cosines = space.neighbours(vectors, evidence.survey.words_of(evidence.concepts)[0])
-    # A property and its negation ask the same of the neighbours.
-    cells, back = np.unique(row << 32 | slots, return_inverse=True)
-    asked = (np.searchsorted(cells >> 32, np.arange(len(vectors) + 1)), cells.astype(np.uint32))
-    votes = {name: values[back] for name, values in space.votes(asked, nearest, cosines).items()}
-    own, noun = vectors.astype(np.int8)[row], space.find(evidence.word[chosen])
-    centres = space.centres[slots].astype(np.float32)
-    coherence = np.sqrt(np.einsum("ij,ij->i", centres, centres))
+    word, own = evidence.word[chosen], vectors.astype(np.int8)[evidence.row[chosen]]
+    slots, noun = evidence.survey.slot[word], space.find(word)
     likeness = np.full(len(chosen), -(SCALE**2), dtype=np.float32)
-    likeness[noun >= 0] = np.einsum("ij,ij->i", own[noun >= 0].astype(np.float32), space.vectors[noun[noun >= 0]])
-    usual = (evidence.survey.reach[evidence.word[chosen]] + 1) / len(evidence.survey.slot)
+    likeness[noun >= 0] = _dots(own[noun >= 0], space.vectors.astype(np.int8)[noun[noun >= 0]])
     return {
-        **votes,
-        **{f"{ring} neighbours over chance": votes[f"{ring} neighbours: has"] / usual for ring in RINGS},
-        "neighbours' rank": ranks(row, votes[f"{RINGS[1]} neighbours: rank"]),
-        "nearness of neighbours": cosines[:, : RINGS[1]].mean(axis=1)[row],
         "likeness to the property": likeness / SCALE**2,
-        "coherence of the property": coherence,
-        "fit with the property": np.einsum("ij,ij->i", own[:, : centres.shape[1]].astype(np.float32), centres)
-        / SCALE
-        / (coherence + 1e-6),
+        "coherence of the property": space.coherence[slots],
+        "fit with the property": _dots(own[:, : space.centres.shape[1]], space.centres[slots]) / SCALE**2,
     }
+
+
+def _dots(rows: Array, others: Array) -> Array:
+    """Rounded vectors are short enough for their products to fit 16 bits."""
+    return np.asarray(np.einsum("ij,ij->i", rows.astype(np.int16), others.astype(np.int16)))
+
+
+def _of_neighbours(evidence: Evidence, chosen: Array, votes: list[Array], cosines: Array) -> dict[str, Array]:
+    row = evidence.row[chosen]
+    usual = (evidence.survey.reach[evidence.word[chosen]] + 1) / len(evidence.survey.slot)
+    features = {"nearness of neighbours": cosines[:, : RINGS[1]].mean(axis=1)[row]}
+    for ring, sums in zip(RINGS, votes, strict=True):
+        means = sums.T / (cosines[:, :ring].sum(axis=1) + 1e-6)[row]
+        features |= {f"{ring} neighbours: {name}": mean for name, mean in zip(CHANNELS, means, strict=True)}
+        features[f"{ring} neighbours over chance"] = means[CHANNELS.index("has")] / usual
+    return features

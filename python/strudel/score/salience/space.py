@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from strudel import _core
 from strudel.progress import track
 from strudel.resources import Resources, patiently
-from strudel.score.pairs import Array
+from strudel.score.pairs import Array, ordered, starts
 from strudel.score.salience.evidence import Evidence
 from strudel.score.salience.survey import Survey
 
@@ -45,7 +46,9 @@ class Space:
     values: Array
     """For each of those, a byte in each of the `CHANNELS`."""
     centres: Array
-    """For each slot, the mean vector of the references that have it."""
+    """For each slot, the direction of the mean vector of the references that have it."""
+    coherence: Array
+    """The length of that mean."""
 
     @classmethod
     def of(cls, survey: Survey, resources: Resources) -> Self:
@@ -81,9 +84,9 @@ class Space:
         weights = known[:, CHANNELS.index("llr")].astype(np.float32)
         weights = csr_array((weights, rows[1], rows[0]), shape=(len(vectors), len(survey.profile))).T
         centres = weights @ vectors[:, : DIMENSIONS // 2]
-        centres /= weights.sum(axis=1)[:, None] + 32
-        centres /= SCALE
-        return cls(np.concatenate(concepts), columns, chance, basis, vectors, rows, known, centres.astype(np.float16))
+        coherence = np.sqrt(np.einsum("ij,ij->i", centres, centres)) / (weights.sum(axis=1) + 32) / SCALE
+        centres = np.concatenate([_rounded(some).astype(np.int8) for some in np.array_split(centres, 16)])
+        return cls(np.concatenate(concepts), columns, chance, basis, vectors, rows, known, centres, coherence)
 
     def place(self, evidence: Evidence) -> Array:
         """The vectors of a part's concepts. One with too little evidence has zeros."""
@@ -99,15 +102,17 @@ class Space:
         )
         placed = np.flatnonzero(vectors.any(axis=1))
         for rows in np.array_split(placed, len(placed) // 128 + 1) if len(placed) else []:
-            products = -vectors[rows] @ self.vectors.T
+            products = vectors[rows] @ self.vectors.T
             own = self.find(heads[rows])
             products[np.flatnonzero(own >= 0), own[own >= 0]] = 0
-            cutoff = np.partition(products, most - 1, axis=1)[:, most - 1 : most]
-            row, other = np.nonzero(products <= cutoff)
-            order = np.lexsort((products[row, other], row))
-            best = other[order[np.searchsorted(row, np.arange(len(rows)))[:, None] + np.arange(most)]]
-            nearest[rows, :most] = best
-            cosines[rows, :most] = np.maximum(-np.take_along_axis(products, best, axis=1), 0) / SCALE**2
+            # The cutoff that a few of the references give leaves only a few of all to be sorted.
+            some = products[:, :: max(1, len(self.concepts) // (40 * most))]
+            cutoff = np.partition(some, -most, axis=1)[:, -most, None]
+            places = np.flatnonzero(products >= cutoff)
+            row, values = places // len(self.concepts), products.reshape(-1)[places]
+            best = ordered(row, values)[np.searchsorted(row, np.arange(len(rows)))[:, None] + np.arange(most)]
+            nearest[rows, :most] = places[best] % len(self.concepts)
+            cosines[rows, :most] = np.maximum(values[best], 0) / SCALE**2
         return nearest, cosines
 
     def find(self, words: Array) -> Array:
@@ -115,15 +120,20 @@ class Space:
         place = np.searchsorted(self.concepts, words)
         return np.where(np.append(self.concepts, -1)[place] == words, place, -1)
 
-    def votes(self, asked: tuple[Array, Array], nearest: Array, cosines: Array) -> dict[str, Array]:
-        """For each asked slot of each concept, the mean of each channel over the neighbours in each ring."""
-        votes, total, sizes = {}, np.float32(0), np.diff(asked[0])
-        for start, end in zip((0, *RINGS), RINGS, strict=False):
+    def votes(self, rows: Array, slots: Array, nearest: Array, cosines: Array) -> tuple[list[Array], Array]:
+        """For each ring, the neighbours' channels summed by nearness for each distinct slot of each row, and each
+        given pair's place in those. A property and its negation ask the same of the neighbours.
+        """
+        order = ordered(rows, -slots.astype(np.float32))
+        new, cell = starts(rows, slots[order]), np.empty(len(rows), dtype=np.int64)
+        cell[order] = np.cumsum(new) - 1
+        asked = (np.searchsorted(rows[new], np.arange(len(nearest) + 1)), slots[order][new])
+        votes: list[Array] = []
+        for start, end in pairwise((0, *RINGS)):
             ring = (np.ascontiguousarray(nearest[:, start:end]), np.ascontiguousarray(cosines[:, start:end]))
-            total = total + _core.neighbour_sums(asked, *ring, self.known, self.values, len(self.centres))
-            means = np.reshape(total, (-1, len(CHANNELS))).T / np.repeat(cosines[:, :end].sum(axis=1) + 1e-6, sizes)
-            votes |= {f"{end} neighbours: {name}": mean for name, mean in zip(CHANNELS, means, strict=True)}
-        return votes
+            sums = _core.neighbour_sums(asked, *ring, self.known, self.values, len(self.centres))
+            votes.append(sums.reshape(-1, len(CHANNELS)) + (votes[-1] if votes else 0))
+        return votes, cell
 
 
 def _known(evidence: Evidence) -> tuple[Array, Array, Array]:
