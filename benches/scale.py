@@ -142,7 +142,7 @@ class Rebuild:
 
     def __init__(self, folder, options):
         sample, self.model = DATA / "tagged/sample.vrt.zst", options.folder / "model.strudel"
-        (corpus := folder / "corpus.vrt.zst").write_bytes(sample.read_bytes() * 3)
+        (corpus := folder / "corpus.vrt.zst").write_bytes(sample.read_bytes() * 2)
         preset = ["--preset", (options.preset or ["paper"])[0]]
         self.command = [*STRUDEL, "build", corpus, "-o", self.model, "--memory", "256M", *preset]
         self.seconds = measure(*self.command[3:]).wall

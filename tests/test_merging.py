@@ -36,6 +36,7 @@ def test_merged_halves_and_added_text_equal_one_pass(shards, content, options):
     )
     assert content(merged, examples=False) == content(added, examples=False) == content(expected, examples=False)
     if not options:
+        assert added.stored("examples").height > 0.85 * expected.stored("examples").height
         # A merge can choose only among the examples that its models kept, and each names its own file and line.
         for file, line, sentence in added.stored("examples").select("file", "line", "sentence").rows()[::200]:
             assert Path(file).read_text().split("\n")[line].split("\t")[0] == sentence.split()[1]
@@ -97,6 +98,17 @@ def test_the_same_text_is_refused_under_any_name(shards, plain, tmp_path):
 def test_new_text_under_an_old_name_is_taken(shards, tmp_path):
     model = strudel.build(shutil.copy(shards[0], tmp_path / "today.vrt"), preset="paper")
     assert len(strudel.add(model, shutil.copy(shards[1], tmp_path / "today.vrt")).manifest["inputs"]) == 2
+
+
+def test_more_models_than_files_may_be_open(tmp_path):
+    resource = pytest.importorskip("resource")
+    strudel.build(["Tigers have stripes."], tmp_path / "model", preset="paper")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (100, limits[1]))
+    try:
+        assert strudel.merge([tmp_path / "model"] * 110, allow_repeats=True).manifest["totals"]["tokens"] == 440
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
 def test_a_slim_model_is_refused(plain, shards, tmp_path):

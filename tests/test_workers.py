@@ -1,6 +1,7 @@
 """Dask, on a real scheduler with two worker processes on loopback, and URLs."""
 
 import os
+import shutil
 import signal
 import threading
 from functools import partial
@@ -142,6 +143,11 @@ def test_a_corpus_over_http(shards, plain, content):
             assert content(strudel.build(urls, **PLAIN)) == content(plain)
         finally:
             server.shutdown()
+
+
+def test_a_pattern_inside_an_archive(shards, plain, tmp_path):
+    archive = shutil.make_archive(tmp_path / "corpus", "zip", shards[0].parent)
+    assert strudel.build(f"zip://*.vrt::file://{archive}", **PLAIN).manifest["totals"] == plain.manifest["totals"]
 
 
 def test_secrets_in_a_url_are_not_kept():

@@ -6,6 +6,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -30,7 +31,7 @@ from strudel.model.tables import ConceptsLike, Tables
 from strudel.read.gold import read_norms
 from strudel.read.inputs import CorpusLike, Reading, find_inputs, text_input
 from strudel.read.wordlists import WordsLike, read_words
-from strudel.resources import Memory, Resources
+from strudel.resources import Memory, Resources, allow_open_files
 from strudel.score.salience.ranker import Ranker
 from strudel.score.types import notation, read_entries
 from strudel.show import layouts, notebook, report
@@ -299,7 +300,8 @@ def build(
     resources, inputs = Resources.of(threads, memory), find_inputs(corpus, Reading(**reading))
     if settings.concepts is not None and len(settings.concepts) < SHORT_LIST:
         note(f"scores compare the listed concepts with each other, and {len(settings.concepts)} are few for that")
-    model = _made(output, lambda target: make_model(target, settings, resources, inputs, client=client))
+    make = partial(make_model, settings=settings, resources=resources, inputs=inputs, resumable=output is not None)
+    model = _made(output, partial(make, client=client))
     if concepts is not None and settings.concepts is None:
         note_missing([word for word, found in model.find(concepts).items() if not found], "never occur in the corpus")
     return model
@@ -344,7 +346,8 @@ def add(
     opened = [_opened(model)]
     settings, resources = common_settings(opened, threshold), Resources.of(threads, memory)
     inputs = find_inputs(corpus, Reading(**reading))
-    return _made(output, lambda to: make_model(to, settings, resources, inputs, opened, allow_repeats=allow_repeats))
+    make = partial(make_model, settings=settings, resources=resources, inputs=inputs, resumable=output is not None)
+    return _made(output, partial(make, models=opened, allow_repeats=allow_repeats))
 
 
 @fork_safe
@@ -367,7 +370,9 @@ def _ranked(settings: Settings, ranker: PathLike | None) -> Settings:
 
 
 def _all_opened(models: Iterable[Model | PathLike] | Model | PathLike) -> list[Model]:
-    return [_opened(each) for each in ([models] if isinstance(models, Model | str | os.PathLike) else models)]
+    listed = [models] if isinstance(models, Model | str | os.PathLike) else list(models)
+    allow_open_files(len(listed))
+    return [_opened(each) for each in listed]
 
 
 def _opened(model: Model | PathLike) -> Model:

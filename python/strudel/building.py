@@ -10,7 +10,7 @@ from strudel.count.counting import Counted, count
 from strudel.count.journal import job_key, journalling
 from strudel.count.settings import Settings
 from strudel.errors import note, require
-from strudel.files import PathLike, locate, replacing
+from strudel.files import KEPT, PathLike, locate, remote_folder, replacing
 from strudel.model.merging import model_counts, refuse_repeats, repeats
 from strudel.model.tables import Tables
 from strudel.model.writing import write_model
@@ -30,6 +30,7 @@ def make_model(
     *,
     client: "ClientLike | None" = None,
     allow_repeats: bool = False,
+    resumable: bool = True,
 ) -> None:
     """Count the `inputs`, add the counts of the `models`, score the sum, and only then replace `target`."""
     place = locate(target)
@@ -43,11 +44,14 @@ def make_model(
     with replacing(target, patience=1) as draft, ExitStack() as stack:
         folder, counted = draft.parent, Counted([], [])
         if inputs is not None and client is not None:
-            from strudel.workers import counting_on
+            from strudel.workers import Job, counting_on
 
-            counted = stack.enter_context(counting_on(client, inputs, settings, resources, place, folder, sentences))
+            shared = f"{remote_folder(place) if isinstance(place, str) else folder}/{KEPT}"
+            job = Job(settings, resources, sentences, shared, resumable)
+            counted = stack.enter_context(counting_on(client, job, inputs, folder))
         elif inputs is not None:
-            journal = stack.enter_context(journalling(folder, inputs, job_key(settings, resources, sentences, first)))
+            key = job_key(settings, resources, sentences, first)
+            journal = stack.enter_context(journalling(folder, inputs, key)) if resumable else None
             counted = count(inputs, settings, resources, folder, sentences=sentences, journal=journal, first=first)
         if twins := list(repeats([("", [each]) for each in counted.inputs])):
             more = f", and {len(twins) - 1:,} more inputs are repeats" if len(twins) > 1 else ""

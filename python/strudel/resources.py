@@ -137,6 +137,17 @@ def patiently(work: Callable[[], R]) -> R:
     return result.result()
 
 
+def allow_open_files(files: int) -> None:
+    """Make room for so many more. The usual limit of 1,024, or 256 on macOS, is less than a job array's models."""
+    if sys.platform != "win32" and files > 64:
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < files + 256:
+            require(not 0 <= hard < files + 64, f"this system opens only {hard:,} files at once; merge in groups")
+            resource.setrlimit(resource.RLIMIT_NOFILE, (files + 256 if hard < 0 else min(files + 256, hard), hard))
+
+
 def parse_memory(memory: int | str) -> int:
     """The bytes in a budget. Its units are powers of 1,024, as in Slurm and Docker."""
     parts = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])i?)?b?\s*", str(memory), re.IGNORECASE)

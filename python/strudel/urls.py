@@ -68,18 +68,22 @@ def find_remote(url: str) -> list[Download]:
     with failing(InputError, url, "cannot be read"):
         if "*" in path:
             found = system.glob(path, detail=True)
-        elif (own := system.info(path))["type"] == "directory":
+        elif (facts := system.info(path))["type"] == "directory":
             found = system.find(path, detail=True)
         else:
-            return [Download(url, own["size"], _version(own))]
+            return [Download(url, facts["size"], _version(facts))]
     root = path[: path.rfind("/", 0, path.index("*")) + 1] if "*" in path else path.rstrip("/") + "/"
     # The URL's start holds what the listed paths lack, such as a host and a user.
-    start = url[: url.rfind("/", 0, url.index("*")) + 1] if "*" in path else url.rstrip("/") + "/"
+    own, *chain = re.split(r"(::\w+://.*)", url[url.index("://") :], maxsplit=1)
+    own = url[: url.index("://")] + own
+    start = own[: own.rfind("/", 0, own.index("*")) + 1] if "*" in path else own.removesuffix("/") + "/"
     names = {name: name.lstrip("/").removeprefix(root.lstrip("/")) for name in sorted(found)}
     files = [name for name, rest in names.items() if found[name]["type"] == "file" and "/." not in "/" + unquote(rest)]
     if not files:
         raise InputError(f"{shown(url)}: no files are there; check the URL")
-    return [Download(start + names[name], found[name].get("size"), _version(found[name])) for name in files]
+    return [
+        Download(start + names[name] + "".join(chain), found[name].get("size"), _version(found[name])) for name in files
+    ]
 
 
 def _version(facts: dict[str, Any]) -> str:

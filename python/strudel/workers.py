@@ -23,7 +23,6 @@ from strudel.count.journal import address, digest, job_key, stamp
 from strudel.count.runs import spill
 from strudel.count.settings import Settings
 from strudel.errors import ClusterError, DiskError, InputError, OptionError, note, require
-from strudel.files import KEPT, remote_folder
 from strudel.progress import Bar
 from strudel.read.inputs import Input, Reading, find_inputs
 from strudel.read.summary import review
@@ -64,34 +63,25 @@ class Job:
     sentences: bool
     folder: str
     """A path or a URL."""
+    resumable: bool
 
 
 @contextmanager
-def counting_on(
-    client: ClientLike,
-    inputs: list[Input],
-    settings: Settings,
-    resources: Resources,
-    target: Path | str,
-    folder: Path,
-    sentences: bool,
-) -> Iterator[Counted]:
-    """Count on a cluster, which then serves the merge. `folder` is the working folder of `target` on this machine."""
+def counting_on(client: ClientLike, job: Job, inputs: list[Input], folder: Path) -> Iterator[Counted]:
+    """Count on a cluster, which then serves the merge. `folder` is the working folder on this machine."""
     for each in inputs:
         require(address(each) is not None, f"workers cannot read {each.name}, a stream; give them files or URLs")
-    shared = f"{remote_folder(target) if isinstance(target, str) else folder}/{KEPT}"
     with ExitStack() as stack:
         dask = stack.enter_context(_connect(client)) if isinstance(client, str) else client
         stack.enter_context(_reporting(dask))
-        job = Job(settings, resources, sentences, shared)
-        system, path = filesystem(shared)
+        system, path = filesystem(job.folder)
         try:
             yield _count(dask, job, inputs, folder)
         except BaseException:
             with suppress(Exception):
                 system.invalidate_cache()
-                if system.glob(f"{path}/*.json"):
-                    note(f"the counts so far are kept in {shown(shared)}, and the same command goes on from them")
+                if job.resumable and system.glob(f"{path}/*.json"):
+                    note(f"the counts so far are kept in {shown(job.folder)}, and the same command goes on from them")
                 else:
                     system.rm(path, recursive=True)
             raise

@@ -1,6 +1,7 @@
 """Gathers example sentences for each concept's best properties, and stores them beside those."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -30,6 +31,21 @@ SCHEMA = pl.Schema(
 CANDIDATE_BYTES = 64
 
 
+class Earlier:
+    """The examples of a saved model. Hundreds may be merged, so each knows its concepts only by their hashes."""
+
+    def __init__(self, archive: Archive) -> None:
+        index = archive.table("concepts", ["concept", "part"]).drop_nulls()
+        index = index.with_columns(pl.col("concept").hash()).sort("concept")
+        self._archive, self._hashes, self._parts = archive, index["concept"].to_numpy(), index["part"].to_numpy()
+
+    def parts_with(self, concepts: pl.Series) -> Iterator[pl.DataFrame]:
+        hashes = concepts.unique().hash().to_numpy()
+        places, ends = np.searchsorted(self._hashes, hashes), np.searchsorted(self._hashes, hashes, "right")
+        for part in np.unique(self._parts[places[places < ends]]):
+            yield self._archive.table(part_name("examples", part))
+
+
 @dataclass
 class ExampleWriter:
     """Takes the parts of the properties table as they are stored. Each look through the sentences serves many."""
@@ -44,6 +60,7 @@ class ExampleWriter:
 
     def __post_init__(self) -> None:
         self._sizes: dict[int, int] = {}
+        self._earlier: list[Earlier] = []
 
     def add(self, part: int, properties: pl.DataFrame, numbers: dict[str, Array]) -> None:
         kind = self._kinds["kind"].gather(self._kinds["base"].search_sorted(properties["type"]))
@@ -55,6 +72,7 @@ class ExampleWriter:
     def write(self) -> None:
         vocabulary = self._vocabulary()
         self.counts.drop_words()
+        self._earlier = [Earlier(model.archive) for model, _ in self.counted.models if model.has_examples]
         self.scratch.seek(0)
         waiting, rows = [], 0
         for part, size in self._sizes.items():
@@ -101,12 +119,10 @@ class ExampleWriter:
         files = pl.Series([each["name"] for each in self.counted.inputs]).gather(found["input"])
         rows = wanted[found["wanted"] - start].drop("wanted").hstack(found).with_columns(file=files)
         # A merged model has no sentences but those that its parts chose.
-        if earlier := [
-            model.stored("examples", wanted["concept"]) for model, _ in self.counted.models if model.has_examples
-        ]:
-            rows = pl.concat([rows, *(wanted.join(each, on=KEY) for each in earlier)], how="diagonal")
-            rows = rows.sort("wanted", "priority", "file", "line").unique(
-                ["wanted", "sentence"], keep="first", maintain_order=True
-            )
-            rows = rows.filter(pl.int_range(pl.len()).over("wanted") < self.each)
+        for earlier in self._earlier:
+            for kept in earlier.parts_with(wanted["concept"]):
+                rows = pl.concat([rows, wanted.join(kept, on=KEY)], how="diagonal")
+                rows = rows.sort("wanted", "priority", "file", "line")
+                rows = rows.unique(["wanted", "sentence"], keep="first", maintain_order=True)
+                rows = rows.filter(pl.int_range(pl.len()).over("wanted") < self.each)
         self.archive.put(part_name("examples", part), rows.select(*SCHEMA))
