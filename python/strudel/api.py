@@ -15,6 +15,7 @@ import polars as pl
 from strudel.analyse import categories, fitting, inference, similarity, vectors
 from strudel.analyse.adjectives.classes import by_attribute
 from strudel.analyse.property_types import PropertyTypes, property_types
+from strudel.analyse.senses import senses
 from strudel.analyse.vectors import Vectors, Weighting
 from strudel.building import make_model
 from strudel.count.counting import note_missing
@@ -218,6 +219,17 @@ class Model(Tables):
     ) -> pl.DataFrame:
         """The concepts that have a property, such as `stripe`, `fly-v` or `not fly`, in the columns of `describe`."""
         return similarity.having(self, property, top, relation, among)
+
+    def senses(
+        self,
+        concepts: ConceptsLike,
+        top: int | None = 10,
+        *,
+        relation: str | None = None,
+        order: Literal["score", "llr"] = "score",
+    ) -> pl.DataFrame:
+        """`describe` for each sense of a concept, with the `sense`'s number and three nouns that it is `like`."""
+        return senses(self, concepts, top, relation, order)
 
     def categorize(
         self,

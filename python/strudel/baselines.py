@@ -142,12 +142,11 @@ def norms(path: PathLike) -> Baseline:
 def _rereadable(corpus: CorpusLike, reading: Reading) -> Iterator[list[Input]]:
     """The inputs, with streams copied to disk: the first pass chooses the words that the second counts."""
     with tempfile.TemporaryDirectory() as folder:
-        inputs = find_inputs(corpus, reading)
+        inputs = [each.prepared for each in find_inputs(corpus, reading)]
         for number, each in enumerate(inputs):
-            if not (isinstance(each.source, Path) and each.source.is_file()):
-                stream = each.source.open("rb") if isinstance(each.source, Path) else each.source
+            if not isinstance(each.source, Path):
                 with (copy := Path(folder, str(number))).open("wb") as file:
-                    shutil.copyfileobj(stream, file)
+                    shutil.copyfileobj(each.source, file)
                 inputs[number] = replace(each, source=copy)
         yield inputs
 

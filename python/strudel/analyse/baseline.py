@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol, Self
 
 import numpy as np
@@ -86,7 +85,7 @@ class Baseline:
         """Open a saved baseline."""
         from scipy import sparse
 
-        with Archive(Path(path).expanduser()) as archive:
+        with Archive(path) as archive:
             facts = archive.manifest()
             if "baseline" not in facts:
                 raise ModelError(f"{path}: is a Strudel model and not a baseline; open it with strudel.load")

@@ -13,6 +13,9 @@ from strudel.score.pairs import Array
 from strudel.score.types import notation
 
 DESCRIPTIVE = 20
+NAMING = 0.25
+"""The least share of a cluster that must have a category for it to be the name."""
+IS_CATEGORY = (pl.col("relation") == "category") & ~pl.col("property").str.starts_with("not ")
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,9 +79,12 @@ def categorize(
     members = members.with_columns(typicality=products[np.arange(len(labels)), labels] / np.sqrt(squares[labels]))
     named = members.select("cluster", given="concept").join(model.resolve(found.concepts), on="given")
     properties = _descriptive(model, named, weighting)
-    if types is not None:
+    if types is None:
+        names = _names(model, named)
+    else:
         properties = _retyped(model, named, properties, types)
-    members = members.join(_names(properties), on="cluster", how="left", maintain_order="left")
+        names = properties.filter(IS_CATEGORY).group_by("cluster").agg(name=pl.col("property").first())
+    members = members.join(names, on="cluster", how="left", maintain_order="left")
     members = members.select("concept", "cluster", pl.col("name").fill_null(""), "typicality")
     best = properties.group_by("cluster").agg(properties=pl.col("property").unique(maintain_order=True).head(5))
     clusters = members.sort("typicality", descending=True, maintain_order=True).group_by("cluster", "name")
@@ -130,7 +136,14 @@ def _retyped(model: Tables, members: pl.DataFrame, properties: pl.DataFrame, typ
     return typed.with_columns(relation=pl.coalesce("nearest", "relation")).drop("nearest")
 
 
-def _names(properties: pl.DataFrame) -> pl.DataFrame:
-    """A cluster's name is its most descriptive category."""
-    categories = properties.filter(pl.col("relation") == "category", ~pl.col("property").str.starts_with("not "))
-    return categories.group_by("cluster").agg(name=pl.col("property").first())
+def _names(model: Tables, members: pl.DataFrame) -> pl.DataFrame:
+    """A cluster's name is the category that its members have most, and those of other clusters least."""
+    rows = model.stored("properties", members["concept"], ["concept", "property", "score", "relation"])
+    rows = rows.with_columns(pl.col("score") / pl.col("score").max().over("concept")).filter(IS_CATEGORY)
+    rows = rows.join(members.with_columns(size=pl.len().over("cluster")), on="concept")
+    strength = pl.col("strength")
+    held = rows.group_by("cluster", "property", "size").agg(pl.len(), strength=pl.col("score").sqrt().sum())
+    held = held.with_columns((strength / pl.col("size")).round(9))
+    held = held.with_columns(fit=(strength**2 / strength.sum().over("property")).round(9))
+    held = held.filter(pl.col("len") >= pl.col("size").clip(upper_bound=2), pl.col("len") >= NAMING * pl.col("size"))
+    return held.sort(-pl.col("fit"), "property").group_by("cluster").agg(name=pl.col("property").first())

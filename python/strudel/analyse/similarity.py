@@ -9,7 +9,6 @@ from strudel.analyse.vectors import (
     Weighting,
     choose_weighting,
     embedded_places,
-    embedding,
     highest,
     per_model,
     places,
@@ -30,7 +29,7 @@ def cosines(model: Tables, concept: str, weighting: Weighting | None, others: pl
 
     The embedding is used only if it has the concept and all the `others`, so that the figures are on one scale.
     """
-    weighting, space = choose_weighting(model, weighting), embedding(model)
+    weighting, space = choose_weighting(model, weighting), model.embedding
     if weighting == "embedding" and space is not None:
         names, rows = space
         own = names.index_of(concept)

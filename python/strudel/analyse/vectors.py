@@ -88,17 +88,13 @@ def per_model(function: F) -> F:
     return cast(F, remembered)
 
 
-def embedding(model: Tables) -> tuple[pl.Series, Array] | None:
-    return getattr(model, "embedding", None)
-
-
 def choose_weighting(model: Tables, weighting: Weighting | None) -> Weighting:
     """Check a weighting. With none, likeness is measured in the embedding, or by the article's scores."""
     known = get_args(Weighting)
     require(weighting in (None, *known), f"there is no weighting {weighting}; choose from {', '.join(known)}")
-    if weighting == "embedding" and embedding(model) is None:
+    if weighting == "embedding" and model.embedding is None:
         raise ModelError("the model has no embedding; choose another weighting, or build with the default preset")
-    return weighting or ("score" if embedding(model) is None else "embedding")
+    return weighting or ("score" if model.embedding is None else "embedding")
 
 
 def typed_properties(model: Tables, concepts: pl.Series | None, weighting: Weighting) -> pl.DataFrame:
@@ -133,7 +129,7 @@ def vectors(model: Tables, concepts: ConceptsLike, weighting: Weighting | None, 
 
 def _embedded(model: Tables, names: pl.DataFrame | None) -> Vectors:
     """A concept outside the embedding is put amid the embedded concepts whose properties are most like its own."""
-    embedded, space = cast(tuple[pl.Series, Array], embedding(model))
+    embedded, space = cast(tuple[pl.Series, Array], model.embedding)
     if names is None:
         return Vectors.latent(embedded.to_list(), space)
     at = places(names["concept"], embedded)
@@ -152,7 +148,7 @@ def _embedded(model: Tables, names: pl.DataFrame | None) -> Vectors:
 @per_model
 def embedded_places(model: Tables) -> Array:
     """Where each concept of the embedding is in `model.concepts`."""
-    return places(cast(tuple[pl.Series, Array], embedding(model))[0], model.concepts["concept"])
+    return places(cast(tuple[pl.Series, Array], model.embedding)[0], model.concepts["concept"])
 
 
 def highest(values: Array, top: int) -> Array:

@@ -28,7 +28,7 @@ Plot = Annotated[Path | None, Option(help="Draw the first model's confusion tabl
 
 def opened(paths: list[Path] | None) -> dict[str, Any]:
     def one(path: Path) -> measure.Semantics:
-        with Archive(path.expanduser()) as archive:
+        with Archive(path) as archive:
             return baselines.load(path) if "baseline" in archive.manifest() else strudel.load(path)
 
     return {str(path): one(path) for path in paths} if paths else {"bundled": strudel.load()}

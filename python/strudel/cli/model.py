@@ -36,17 +36,20 @@ def describe(
     order: Annotated[Literal["score", "llr"], Option(help="llr is the log-likelihood ratio.")] = "score",
     inferred: Annotated[bool, Option("--inferred", help="Add, marked, what only its neighbours have.")] = False,
     by_attribute: Annotated[bool, Option("--by-attribute", help="Only adjectives, grouped by their classes.")] = False,
+    senses: Annotated[bool, Option("--senses", help="Describe each sense of a word by itself.")] = False,
     format: opt.TableFormat = "table",
 ) -> None:
     """Show the best properties of concepts, or with none named, of all."""
     opened = strudel.load(model)
     wanted = asked(names, concepts) if names or concepts else None
     require(not by_attribute or (relation, order) == (None, "score"), "--by-attribute takes no --relation or --order")
-    rows = (
-        opened.attributes(wanted, top)
-        if by_attribute
-        else opened.describe(wanted, top, relation=relation, order=order, inferred=inferred)
-    )
+    require(not (senses and (by_attribute or inferred)), "--senses takes no --by-attribute or --inferred")
+    if by_attribute:
+        rows = opened.attributes(wanted, top)
+    elif senses:
+        rows = opened.senses(wanted, top, relation=relation, order=order)
+    else:
+        rows = opened.describe(wanted, top, relation=relation, order=order, inferred=inferred)
     if isinstance(wanted, list) and not any(opened.find(wanted).values()):
         raise strudel.UnknownConceptError("the model has none of these concepts")
     if format == "table" and not by_attribute:
