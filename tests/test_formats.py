@@ -76,6 +76,8 @@ SAME = {
     '</mw><pb n="2"/><w c5="NN2-VVZ" hw="stripe">stripes</w><c c5="PUN">.</c></s></p></wtext></bncDoc>',
     "raw": "Tigers have stripes.",
     "raw with document lines": '<doc id="1" title="Tiger">\nTigers have stripes.\n</doc>\n',
+    "raw with tags of HTML": '<p class="a">Tigers <b>have</b> stripes.<br /></p>',
+    "raw in sentence tags": "<s> Tigers have stripes. </s>\n",
     "JSON Lines": '{"id": 1, "Text": "Tigers have\\u0020stripes."}\n\n{"id": 2, "Text": null}\n',
     "CSV": 'id,text\r\n1,"Tigers have stripes."\r\n,\r\n',
     "CSV with semicolons": "body;year\nTigers have stripes.;2020",
@@ -112,6 +114,22 @@ def test_a_sentence_is_the_same_however_it_is_saved(read, case):
 )
 def test_odd_tokens(read, line, token):
     assert read(f"<s>\n{line}\n{VERTICAL}</s>\n") == f"{token} {TIGERS}"
+
+
+def test_accents_are_composed(read):
+    assert read("cafe\u0301\tNN\tcafe\u0301\n") == "caf\u00e9/NN/caf\u00e9"
+    assert read("The cafe\u0301 is shut.") == read("The caf\u00e9 is shut.")
+
+
+def test_raw_text_with_short_lines_and_signs_stays_raw(read):
+    read(
+        "GO TO BED\n"
+        + "".join(f"item{number} : X\n" for number in range(9))
+        + "So it is with all of them.\n" * 9
+        + "a : b\n" * 60
+    )
+    assert read.notes["format"].startswith("raw text")
+    assert "</" in read("If a<b and c>d, stop.")
 
 
 def test_be_and_have_are_told_by_lemma(read):
@@ -222,7 +240,7 @@ REFUSED = [
     ("a", '{"id": 1, "story": "Go."}', {}, "no field text among id, story.*--text-field"),
     ("a.json", '[\n {"text": "Go."}\n]', {}, "not JSON Lines"),
     ("a.csv", "id,story\n1,Go.\n", {}, "no field text among id, story.*--text-field"),
-    ("a.csv", 'id,text\n1,"Go\non."\n2,Cats, go.\n', {}, "a.csv, line 4: the row has 3 fields, not 2"),
+    ("a.csv", 'id,text\n1,"Go\non."\n2,Cats, go.\n', {}, "a.csv, line 4: the header has 2 fields and the row 3"),
     ("a.csv", 'id,text\n1,Go.\n2,"Cats\n3,Go.\n', {}, "a.csv, line 3: a quote is never closed"),
     ("a.parquet", parquet(id=[1]), {}, "no field text among id"),
     ("a.parquet", parquet(text=[1]), {}, "holds Int64, not text"),

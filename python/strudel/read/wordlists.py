@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -99,6 +100,6 @@ def _lines(name: str, lines: list[str], headed: bool) -> list[str]:
 
 def spellings(word: str) -> list[str]:
     """The lemmas that a word may stand for, best first: `Tigers` gives Tigers, tigers and tiger."""
-    plain = " ".join(re.sub(r"\(.*\)\s*$", "", word).replace("_", " ").lower().split())
+    plain = " ".join(re.sub(r"\(.*\)\s*$", "", unicodedata.normalize("NFC", word)).replace("_", " ").lower().split())
     *modifiers, head = plain.split(" ")
     return list(dict.fromkeys([word, plain, " ".join([*modifiers, _core.singular(head)])]))

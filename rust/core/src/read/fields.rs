@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::columns::{Columns, Sentences};
 use super::{Tag, Tagset, TokenId, Word, checked};
 
@@ -41,6 +43,11 @@ pub(super) fn is_closer(tag: Tag) -> bool {
 /// Without the white space and byte order marks that files gather when they are edited and joined.
 pub(super) fn trimmed(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'))
+}
+
+/// With each accent joined to its letter. Some programs write them apart, in characters that start with these bytes.
+pub(super) fn composed(text: Cow<str>) -> Cow<str> {
+    if memchr::memchr2(0xcc, 0xcd, text.as_bytes()).is_some() { text.nfc().collect() } else { text }
 }
 
 /// The edge that a line of markup stands for, if the line has the shape of markup.
@@ -150,7 +157,7 @@ impl Columns {
             return bracket.into();
         }
         let unescaped = (!self.conllu).then(|| quick_xml::escape::unescape(written).ok()).flatten();
-        let text = unescaped.unwrap_or(written.into());
+        let text = composed(unescaped.unwrap_or(written.into()));
         // Later stages keep words apart with tabs and line breaks.
         if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text }
     }

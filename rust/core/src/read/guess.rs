@@ -35,7 +35,7 @@ impl<'a> Sample<'a> {
         let (mut lines, mut blanks, mut marked, mut after_blank) = (Vec::new(), 0, false, false);
         for line in head.lines() {
             let plain = trimmed(line);
-            match markup(plain) {
+            match markup(plain).filter(|_| !(plain.starts_with("<s") && plain.ends_with("</s>"))) {
                 Some(edge) => marked |= edge == TokenId::SENTENCE,
                 None if plain.is_empty() => after_blank = !lines.is_empty(),
                 None if plain.starts_with('#') && !plain.starts_with("#\t") => {}
@@ -149,7 +149,7 @@ pub(super) fn columns(head: &str, options: &Options) -> Result<Option<Columns>, 
     let untagged = conllu && width >= 5 && sample.share(|row| row[3] == "_" && row[4] == "_") == 100
         || options.columns.map_or(width == 1, |order| order.tag.is_none());
     let is_columns = match tags {
-        _ if told || conllu || sample.marked && sample.lines == 0 => true,
+        _ if told || conllu => true,
         // "GO TO BED" has a tag in its second column too.
         Some((at, _)) => {
             sample.separator == b'\t' || sample.marked || sample.column(at).any(|tag| tag.starts_with(['N', 'V']))
@@ -226,7 +226,7 @@ fn unknown_tags(sample: &Sample, candidates: &[usize], options: &Options) -> Str
 
 /// Whether a line of supposed raw text is a token with its tag, or starts with words such as `tiger/NN`.
 pub(super) fn looks_tagged(line: &str) -> bool {
-    let is_tag = |tag: &str| tag.len() < 8 && Tagset::all().skip(2).any(|set| set.knows(tag));
+    let is_tag = |tag: &str| (2..8).contains(&tag.len()) && Tagset::all().skip(2).any(|set| set.knows(tag));
     let words = line.split_ascii_whitespace();
     let attached = |word: &str| word.split(['/', '_', '|']).skip(1).any(|tag| is_tag(&tag.to_ascii_uppercase()));
     let first = || words.clone().take(6);

@@ -57,7 +57,9 @@ impl Json {
 
     /// The value at a path such as `meta.text`. A line that is no object is the value itself.
     fn text(json: &str, path: &str) -> Result<String, String> {
-        let broken = |error: serde_json::Error| format!("the line is not JSON (at column {}); mend it", error.column());
+        let broken = |error: serde_json::Error| {
+            format!("the line is not JSON (at column {}); write one whole record a line", error.column())
+        };
         if !json.starts_with('{') {
             return match serde_json::from_str(json) {
                 Ok(Texts::One(text)) => Ok(text.unwrap_or_default()),
@@ -233,7 +235,10 @@ impl Rewrite for Csv {
         } else if !extent.closed {
             out.bad_line("a quote is never closed; close it");
         } else if filled > *width || filled > 0 && rows.width <= *column {
-            out.bad_line(&format!("the row has {} fields, not {width}; put quotes around its text", rows.width));
+            out.bad_line(&format!(
+                "the header has {width} fields and the row {}; mend it, with quotes around its text",
+                rows.width
+            ));
         } else if filled > 0 {
             match std::str::from_utf8(rows.field(*column)) {
                 Ok(text) => self.prose.record(text, out)?,

@@ -3,11 +3,12 @@
 //! Whether text is hard-wrapped is judged anew for each run of lines between blank ones, so a file may mix both
 //! kinds, and its first lines do not decide for the rest.
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
 use super::Lines;
-use super::fields::{markup, trimmed};
+use super::fields::{composed, markup, trimmed};
 use super::guess::looks_tagged;
 use super::rewrite::{Limited, NOT_UTF8, Output, Refusal, Rewrite, read_line};
 
@@ -27,6 +28,26 @@ pub(super) const IS_TAGGED: &str = "the text seems to have tags in it already; s
 pub(crate) fn paragraphs(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', text).map(move |end| std::mem::replace(&mut start, end + 1)..end)
+}
+
+/// A line with spaces for the commonest tags of HTML, which linger in text from the web, and for `<s>`.
+fn without_tags(line: &str) -> Cow<'_, str> {
+    const NAMES: [&str; 14] = ["p", "s", "br", "a", "b", "i", "u", "em", "strong", "span", "div", "li", "ul", "ol"];
+    if memchr::memchr(b'<', line.as_bytes()).is_none() {
+        return line.into();
+    }
+    let mut pieces = line.split('<');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    Cow::Owned(pieces.fold(start, |text, piece| {
+        let is_known = |tag: &str| {
+            let (name, attributes) = tag.split_once(' ').unwrap_or((tag, "="));
+            NAMES.contains(&name) && attributes.contains('=')
+        };
+        match piece.split_once('>').filter(|(tag, _)| is_known(tag.trim_matches('/').trim_end())) {
+            Some((_, after)) => text + " " + after,
+            None => text + "<" + piece,
+        }
+    }))
 }
 
 struct Line {
@@ -57,7 +78,8 @@ impl Prose {
     }
 
     fn line(&mut self, line: &str, out: &mut Output) -> io::Result<()> {
-        let text = trimmed(line);
+        let plain = composed(without_tags(line));
+        let text = trimmed(&plain);
         // Corpora of raw text often mark their documents with lines such as <doc id="7">.
         if text.is_empty() || markup(text).is_some() && text.matches('<').count() == 1 {
             self.flush(out);
@@ -65,7 +87,7 @@ impl Prose {
             out.push("\n");
             return Ok(());
         }
-        if let Some(tagged) = &mut self.tagged {
+        if let Some(tagged) = self.tagged.as_mut().filter(|_| text.contains(char::is_alphabetic)) {
             *tagged = if looks_tagged(text) { *tagged + 1 } else { 0 };
             self.untagged |= *tagged == 0;
             if *tagged == TAGGED_LINES {
