@@ -27,7 +27,7 @@ def with_inferred(model: Tables, rows: pl.DataFrame) -> pl.DataFrame:
     theirs = model.stored("properties", near["other"].unique()).filter(pl.int_range(pl.len()).over("concept") < LISTED)
     votes = near.join(theirs.rename({"concept": "other"}), on="other", maintain_order="left_right")
     borrowed = votes.group_by("concept", "property", "pos", maintain_order=True).agg(
-        pl.col("relation", "type", "plural").first(), score=(pl.col("score") * pl.col("share")).sum(), voices=pl.len()
+        pl.col("relation", "type", "number").first(), score=(pl.col("score") * pl.col("share")).sum(), voices=pl.len()
     )
     head = pl.col("property").str.extract("([^ ]*)$")
     borrowed = borrowed.filter(pl.col("voices") >= VOICES, head != pl.col("concept").str.extract("([^ ]*)$"))

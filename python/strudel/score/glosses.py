@@ -9,6 +9,8 @@ from strudel.score.types import PARTS
 TAGS = {"plural_form": "NNS", "s": "VVZ", "ing": "VVG", "ed": "VVN"}
 COUNTABLE = 0.1
 """A noun takes an article if this share of its uses is in the plural."""
+DOUBLED = "^[^aeiou]*[aeiou]([bdglmnprt])$"
+"""The consonant that chop doubles in chopping."""
 NEGATIONS = {
     r"^is ": "is not ",
     r"^has \{np\}": "has no {bare}",
@@ -35,13 +37,13 @@ def forms_table(words: pl.DataFrame) -> pl.DataFrame:
 
 
 def glosses(rows: pl.DataFrame, forms: pl.DataFrame) -> pl.Series:
-    """For rows with a concept, property, type, `plural` and the type's `gloss` template."""
+    """For rows with a concept, property, type, `number` and the type's `gloss` template."""
     if rows.is_empty():
         return pl.Series("gloss", [], pl.String)
     said = pl.col("property").str.strip_prefix("not ")
     rows = rows.select(
         "concept",
-        "plural",
+        "number",
         "gloss",
         negated=pl.col("property") != said,
         modifier=said.str.extract("^(.* )").fill_null(""),
@@ -64,20 +66,24 @@ def _negate(template: str) -> str:
 def _fill(template: str) -> pl.Expr:
     """A form that the corpus lacks is made by rule."""
     word, modifier = pl.col("word"), pl.col("modifier")
-    plain, stem = modifier + word, word.str.replace("([^e])e$", "${1}")
+    plain, stem = modifier + word, word.str.replace("([^e])e$", "${1}") + word.str.extract(DOUBLED).fill_null("")
     article = pl.when(plain.str.contains("^([aeio]|hour|u[^nst]|un[^i])")).then(pl.lit("an ")).otherwise(pl.lit("a "))
-    bare = pl.when("plural").then(modifier + pl.coalesce("plural_form", word)).otherwise(plain)
+    plural, countable = pl.col("number") == 2, (pl.col("number") == 1) | pl.col("countable").fill_null(False)
+    plurals = modifier + pl.coalesce("plural_form", word)
+    many = pl.when(plural | countable & pl.col("plural_form").is_not_null()).then(plurals)
     values = {
         "{p}": plain,
         "{c}": pl.col("concept"),
         "{core}": pl.col("core"),
         "{a}": article + plain,
-        "{bare}": bare,
-        "{np}": pl.when(pl.col("countable") & ~pl.col("plural")).then(article + plain).otherwise(bare),
+        "{bare}": pl.when(plural).then(plurals).otherwise(plain),
+        "{np}": pl.when(plural).then(plurals).when(countable).then(article + plain).otherwise(plain),
+        "{many}": many.when(countable).then(article + plain).otherwise(plain),
+        "{the}": many.otherwise("the " + plain),
         "{s}": pl.coalesce("s", _with_s(word)),
         "{verb}": pl.coalesce("verb", _with_s(pl.col("core"))),
         "{ing}": pl.coalesce("ing", stem + "ing"),
-        "{ed}": pl.coalesce("ed", word.str.strip_suffix("e") + "ed"),
+        "{ed}": pl.coalesce("ed", stem.str.replace("e$", "").str.replace("([^aeiou])y$", "${1}i") + "ed"),
     }
     return pl.concat_str(values.get(piece, pl.lit(piece)) for piece in re.split(r"(\{\w+\})", template))
 

@@ -4,17 +4,20 @@ import numpy as np
 import polars as pl
 
 from strudel.score.pairs import Array, Pairs, starts, sums
+from strudel.score.types import NUMBERS
 
 
 def sketch(pairs: Pairs, chosen: Array, types: pl.DataFrame) -> pl.DataFrame:
     """For each chosen pair, in order: its `types` and `type_counts`, commonest first with ties by the alphabet, its
-    `relation`, the `type` that speaks most for that relation, and whether the property is mostly `plural`.
+    `relation`, the `type` that speaks most for that relation, and the property's `number`: 2 if it is mostly plural,
+    else 1 if it ever has an indefinite article, else 0.
 
     A pair with no typed occurrence has empty lists.
     """
     pair, places = pairs.rows_of(chosen)
     kind, count = pairs.rows["type"][places], pairs.rows["count"][places]
-    plural = np.bincount(pair, count * types["plural"].to_numpy()[kind], len(chosen)) * 2 > pairs.count[chosen]
+    plural, indefinite = (np.bincount(pair, count * types[flag].to_numpy()[kind], len(chosen)) for flag in NUMBERS)
+    number = np.where(2 * plural > pairs.count[chosen], 2, indefinite > 0).astype(np.uint8)
     base = types["plain"].to_numpy()[kind]
     # A type's name sorts before the same with flags, so the rows of one base are together.
     first = np.flatnonzero(starts(pair, base))
@@ -37,4 +40,4 @@ def sketch(pairs: Pairs, chosen: Array, types: pl.DataFrame) -> pl.DataFrame:
     place = np.full(len(chosen), len(first))
     place[pair[first]] = np.arange(len(first))
     lists = pl.concat([lists, pl.DataFrame({"types": [[]], "type_counts": [[]]}, lists.schema)])[place]
-    return types[best].select("relation", type="base").hstack(lists).with_columns(plural=plural)
+    return types[best].select("relation", type="base").hstack(lists).with_columns(number=number)

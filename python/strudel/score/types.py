@@ -10,6 +10,7 @@ from strudel.count.settings import Settings
 from strudel.errors import GrammarError
 
 PARTS = r"^(?<core>.*)\+(?<side>left|right)\+(?<pos>[a-z])(?<flags>\+.*)?$"
+NUMBERS = ("plural", "indefinite")
 UNLISTED = {"relation": "related", "gloss": "goes with {p}", "weight": 0.5}
 
 
@@ -21,7 +22,8 @@ def notation(types: pl.Expr) -> pl.Expr:
 
 
 def type_table(types: list[str], settings: Settings) -> pl.DataFrame:
-    """For each type: itself, its `flags` as in `+not+plural+`, whether one is `plural`, its entry in `[types]`, its
+    """For each type: itself, its `flags` as in `+not+plural+`, whether it has those in `NUMBERS`, its entry in
+    `[types]`, its
     `base` without flags, and that base's place in the alphabet as `plain`.
     """
     table = pl.DataFrame({"type": types}, schema={"type": pl.String}).with_columns(
@@ -33,7 +35,8 @@ def type_table(types: list[str], settings: Settings) -> pl.DataFrame:
     said = [{"base": base, "group": entry["relation"], **entry} for base, entry in found.items()]
     meanings = pl.DataFrame(said, schema={"base": str, "group": str, "relation": str, "gloss": str, "weight": float})
     return table.join(meanings, on="base", how="left", maintain_order="left").with_columns(
-        plain=pl.col("base").rank("dense") - 1, plural=pl.col("flags").str.contains("+plural+", literal=True)
+        plain=pl.col("base").rank("dense") - 1,
+        **{flag: pl.col("flags").str.contains(f"+{flag}+", literal=True) for flag in NUMBERS},
     )
 
 

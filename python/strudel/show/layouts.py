@@ -16,7 +16,7 @@ def norm_rows(model: Tables, concepts: ConceptsLike, top: int | None) -> tuple[p
     """Rows of `best`, and the norms that they give, row for row."""
     rows = model.best(concepts, top)
     # "has a wing" and "has wings" must be one feature, or both would seem more distinctive than they are.
-    rows = rows.with_columns((pl.col("plural").mean() > 0.5).over("property", "pos", "relation"))
+    rows = rows.with_columns(pl.col("number").sort().gather(pl.len() // 2).first().over("property", "pos", "relation"))
     shown = model.shown(rows).with_columns(Feature=pl.col("gloss").str.replace_all(" ", "_"), lemma=rows["concept"])
     first = shown.select(pl.struct("concept", "Feature").is_first_distinct()).to_series()
     # Two spellings of one concept count once.

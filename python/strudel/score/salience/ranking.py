@@ -28,6 +28,9 @@ def part_size(resources: Resources) -> int:
     return min(max((resources.memory - 400 * MB) // resources.threads // 2000, 1 << 14), 1 << 17)
 
 
+LOOSE = 0.6
+
+
 def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
     with one_blas_thread():
         yield from _score(counts, threshold, ranker, resources)
@@ -61,14 +64,19 @@ def _stems(words: pl.Series) -> Array:
 
 
 def _agreement(evidence: Evidence) -> Array:
-    """The ranker takes a negated property for the plain one. This weighs each by its side of the evidence.
+    """What the ranker cannot learn from lists of features, as a factor for each pair.
 
-    A lone negation is seldom about the kind (*the door did not open*), so negations start at a disadvantage.
+    It takes a negated property for the plain one, so each is weighed by its side of the evidence. A lone negation is
+    seldom about the kind (*the door did not open*), so negations start at a disadvantage. And a word that only stood
+    near the concept once or twice is too often wrong to be shown early.
     """
-    pairs = evidence.pairs
-    first = np.flatnonzero(starts(pairs.concept, evidence.word))
-    both = np.repeat(sums(pairs.count, first), np.diff(first, append=len(pairs.count)))
-    return np.where(evidence.negated, (pairs.count / (both + 1)) ** 2, np.minimum(1, 1.5 * pairs.count / both))
+    strength = (evidence.strength * 100).round().astype(np.int64)
+    first = np.flatnonzero(starts(evidence.pairs.concept, evidence.word))
+    both = np.repeat(sums(strength, first), np.diff(first, append=len(strength)))
+    side = np.where(
+        evidence.negated, (strength / (both + 100)) ** 2, np.minimum(1, 1.5 * strength / np.maximum(both, 1))
+    )
+    return np.asarray(side * np.where(evidence.strength <= 0.2, LOOSE, 1))
 
 
 def _listed(evidence: Evidence, chosen: Array, salience: Array, stems: Array) -> tuple[Array, Array, Array]:
