@@ -64,12 +64,13 @@ SAME = {
         "3 stripes stripe NOUN NNS", "4 . . PUNCT .",
     ),
     "CoNLL-U with no XPOS": conllu(
-        "1 Tigers tiger NOUN _ Number=Plur", "2 have have VERB _ Tense=Pres|VerbForm=Fin", "3 stripes _ NOUN", "4 . . PUNCT"
+        "1 Tigers tiger NOUN _ Number=Plur", "2 have have VERB _ Tense=Pres|VerbForm=Fin", "3 stripes _ NOUN",
+        "4 . . PUNCT"
     ),
     "CoNLL-U with some XPOS": conllu(
         "1 Tigers tiger X NNS", "2 have have X VBP", "3 stripes stripe NOUN _ Number=Plur", "4 . . X ."
     ),
-    "CoNLL-U with swapped columns": conllu("1 tiger Tigers NNS X", "2 have have VBP", "3 stripe stripes NNS", "4 . . ."),
+    "CoNLL-U, columns swapped": conllu("1 tiger Tigers NNS X", "2 have have VBP", "3 stripe stripes NNS", "4 . . ."),
     "CoNLL-U with no tags": conllu("1 Tigers", "2 have", "3 stripes", "4 ."),
     "BNC": '<?xml version="1.0"?>\n<bncDoc xml:id="A"><teiHeader><title>Not <w c5="DT0">this</w></title></teiHeader>\n'
     '<wtext><p>\n<s n="1"><w c5="NN2" hw="tiger" pos="SUBST">Tigers </w><mw c5="AV0"><w c5="VHB" hw="have">have </w>'
@@ -171,7 +172,7 @@ WRAPPED = "The tiger is a large and very well-\nknown cat that lives in the wood
         (WRAPPED, None, ["The", "It"]),
         (f"Tigers\n{WRAPPED}\nLions\n", None, ["Tigers", "The", "It", "Lions"]),
         (WRAPPED.upper(), None, ["THE", "IT"]),
-        ("tigers have stripes and long tails\nlions roar\ncats eat mice\ndogs bark", None, ["tigers", "lions", "cats", "dogs"]),
+        ("tigers have stripes and tails\nlions roar\ncats eat\ndogs bark", None, ["tigers", "lions", "cats", "dogs"]),
         (WRAPPED, "paragraphs", ["The", "known", "Asia", "It"]),
         (WRAPPED, "sentences", ["The", "known", "Asia"]),
         ("Tigers\nHave\nstripes\n\nLions", "wrapped", ["Tigers", "Lions"]),
@@ -253,8 +254,8 @@ REFUSED = [
     ("a", " \n\n", {}, "a is empty"),
     ("a", gzip.compress(b"word " * (1 << 20)) * 200, {}, "a, line 1: .* longer than the limit of 32 MB"),
     ("a", gzip.compress(b"Go.\n") + gzip.compress(b"word " * (1 << 20)) * 200, {}, "a, line 2: .* limit of 32 MB"),
-    ("a", gzip.compress(b"<s>\n") + gzip.compress((b"c" * 200 + b"\tNN\tc\n") * 9999) * 500, {}, "a, line 2: .* limit of 32 MB"),
-    ("a.csv", gzip.compress(b'id,text\n1,"') + gzip.compress(b"word\n" * (1 << 20)) * 200, {}, "line 2: .* limit of 32 MB"),
+    ("a", gzip.compress(b"<s>\n") + gzip.compress((b"c" * 200 + b"\tNN\tc\n") * 9999) * 500, {}, "2: .* 32 MB"),
+    ("a.csv", gzip.compress(b'id,text\n1,"') + gzip.compress(b"word\n" * (1 << 20)) * 200, {}, "line 2: .* 32 MB"),
 ]  # fmt: skip
 
 

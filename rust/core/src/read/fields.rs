@@ -42,6 +42,9 @@ pub(super) fn is_closer(tag: Tag) -> bool {
 
 /// Without the white space and byte order marks that files gather when they are edited and joined.
 pub(super) fn trimmed(text: &str) -> &str {
+    if let [b'!'..=b'~', .., b'!'..=b'~'] = text.as_bytes() {
+        return text;
+    }
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'))
 }
 
@@ -56,10 +59,10 @@ pub(super) fn markup(line: &str) -> Option<TokenId> {
     inside.starts_with(|c: char| c.is_alphabetic() || "/?!\0".contains(c)).then(|| {
         let names = inside.split('<').filter_map(|tag| tag.trim_start_matches('/').split([' ', '\t', '/', '>']).next());
         let edge = |name: &str| {
-            let among = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+            let among = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
             match name {
-                _ if among("s sentence") => TokenId::SENTENCE,
-                _ if among("p text doc head paragraph div item u") => TokenId::PARAGRAPH,
+                _ if among(&["s", "sentence"]) => TokenId::SENTENCE,
+                _ if among(&["p", "text", "doc", "head", "paragraph", "div", "item", "u"]) => TokenId::PARAGRAPH,
                 _ => TokenId::NOTHING,
             }
         };
@@ -70,11 +73,14 @@ pub(super) fn markup(line: &str) -> Option<TokenId> {
 /// The columns of a line, and how many there are. Empty ones are dropped if the line has more than `width`.
 pub(super) fn split(line: &str, separator: u8, width: usize) -> ([&str; WIDEST], usize) {
     let (mut fields, mut count) = ([""; WIDEST], 0);
-    let separator = if line.contains('\t') { '\t' } else { char::from(separator) };
-    let all = line.split(separator).map(trimmed);
-    let keep_empty = separator == '\t' && line.bytes().filter(|&byte| byte == b'\t').count() < width;
-    for (slot, field) in fields.iter_mut().zip(all.filter(|field| keep_empty || !field.is_empty())) {
-        (*slot, count) = (field, count + 1);
+    let tabs = line.bytes().filter(|&byte| byte == b'\t').count();
+    let (separator, keep_empty) = if tabs > 0 { (b'\t', tabs < width) } else { (separator, separator == b'\t') };
+    let mut start = 0;
+    for end in (0..=line.len()).filter(|&at| line.as_bytes().get(at).is_none_or(|&byte| byte == separator)) {
+        let field = trimmed(&line[std::mem::replace(&mut start, end + 1)..end]);
+        if count < WIDEST && (keep_empty || !field.is_empty()) {
+            (fields[count], count) = (field, count + 1);
+        }
     }
     (fields, count)
 }
@@ -108,6 +114,10 @@ impl Columns {
         }
         if self.conllu && plain.starts_with('#') {
             return self.parse(plain.as_bytes());
+        }
+        // Some corpora number each sentence, so that its markup is always new.
+        if let Some(edge) = markup(plain).filter(|_| self.separator == b'\t' && !plain.contains('\t')) {
+            return Line::Mark(edge);
         }
         let (fields, count) = split(line, self.separator, self.width);
         let field = |column: Option<usize>| column.and_then(|at| fields.get(at).copied()).unwrap_or_default();
@@ -153,6 +163,9 @@ impl Columns {
 
     /// What a form or lemma stands for. A `&` that starts no entity of XML stands for itself.
     fn text<'a>(&self, written: &'a str) -> Cow<'a, str> {
+        if written.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return written.into();
+        }
         if let Some(&(_, bracket)) = BRACKETS.iter().find(|(name, _)| name.eq_ignore_ascii_case(written)) {
             return bracket.into();
         }
