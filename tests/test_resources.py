@@ -35,6 +35,12 @@ def test_the_sizes_fit_the_budget(memory, threads):
     )
 
 
+def test_a_vocabulary_that_outgrows_the_budget_is_reported(monkeypatch):
+    monkeypatch.setattr("strudel.model.writing.WORD_BYTES", 100 * MB)
+    with pytest.warns(strudel.StrudelWarning, match=r"needs about [\d,]+M, more than --memory"):
+        strudel.build(["Tigers have stripes."], preset="paper", memory="256M")
+
+
 def test_a_small_budget_feeds_fewer_threads():
     with pytest.warns(strudel.StrudelWarning, match="512M of memory feeds only 3 of the 64 threads"):
         assert Resources.of(64, "512M").threads == 3

@@ -76,6 +76,11 @@ class Resources:
             memory=memory,
         )
 
+    def expect(self, held: int) -> None:
+        """Tell the user if what must be held whole will not fit."""
+        if (needed := FIXED + held) > self.memory:
+            note(f"scoring this corpus needs about {needed // MB:,}M, more than --memory; going on all the same")
+
     def trim(self) -> None:
         """Near the budget, give freed memory back to the system. The GNU C library would keep hundreds of MB."""
         if sys.platform == "linux":

@@ -19,7 +19,7 @@ from strudel.count.settings import Settings
 from strudel.model.archive import Archive, parquet, part_name
 from strudel.model.examples import ExampleWriter
 from strudel.progress import track
-from strudel.resources import Resources
+from strudel.resources import MB, Resources
 from strudel.score import likelihood
 from strudel.score.counts import Counts, Scored
 from strudel.score.glosses import forms_table
@@ -27,6 +27,8 @@ from strudel.score.salience import ranking
 from strudel.score.salience.ranker import Ranker
 from strudel.score.types import type_table
 
+WORD_BYTES = 150
+"""About what merging and scoring hold for each word."""
 QUERY_ROWS = 8192
 """About how many properties are stored together, and so how many a query reads."""
 
@@ -38,6 +40,9 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
     with Archive(path, "w") as archive, tempfile.TemporaryFile(dir=path.parent) as scratch:
         totals = _write_counts(archive, counted, resources)
         counts, threshold = read_counts(archive, settings), settings.threshold or 0
+        # A small corpus has a small embedding.
+        embedding = min(50 * totals["tuples"], 250 * MB) if settings.scoring["ranking"] == "salience" else 0
+        resources.expect(WORD_BYTES * len(counts.words) + embedding)
         if settings.scoring["ranking"] == "salience":
             ranker = Ranker.parse(settings.ranker.encode()) if settings.ranker else Ranker.load()
             parts = ranking.score(counts, threshold, ranker, resources)
