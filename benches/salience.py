@@ -1,7 +1,7 @@
 """Measures a default model of the reference corpus against human norms and BLESS.
 
-    python benches/salience.py MODEL            precision, by frequency band, the commonest properties, relations
-    python benches/salience.py MODEL --transfer also a model of the books, ranked by weights fitted on Wikipedia
+python benches/salience.py MODEL            precision, by frequency band, the commonest properties, relations
+python benches/salience.py MODEL --transfer also a model of the books, ranked by weights fitted on Wikipedia
 """
 
 import argparse
@@ -42,7 +42,9 @@ def relations(model: strudel.Model) -> pl.DataFrame:
     bless = bless.with_columns(pl.col("concept", "property").str.strip_suffix("-n"))
     rows = model.describe(bless["concept"].unique(), None).filter(pos="n")
     pairs = bless.join(rows, on=["concept", "property"]).group_by("label", "relation").len()
-    pairs = pairs.with_columns(n=pl.col("len").sum().over("label")).with_columns((100 * pl.col("len") / pl.col("n")).round(1))
+    pairs = pairs.with_columns(n=pl.col("len").sum().over("label")).with_columns(
+        (100 * pl.col("len") / pl.col("n")).round(1)
+    )
     return pairs.pivot("relation", index=["label", "n"], values="len", sort_columns=True).sort("label").fill_null(0)
 
 

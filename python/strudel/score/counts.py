@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from strudel.score.pairs import Array, Pairs
-from strudel.score.sketches import sketch
+from strudel.score.sketches import Reader, sketch
 
 
 @dataclass
@@ -45,7 +45,9 @@ class Counts:
             known = self._flagged[flag] = self.types["flags"].str.contains(f"+{flag}+", literal=True).to_numpy()
         return known
 
-    def describe(self, pairs: Pairs, chosen: Array, concepts: pl.Series, scores: Array, llr: Array) -> pl.DataFrame:
+    def describe(
+        self, pairs: Pairs, chosen: Array, concepts: pl.Series, scores: Array, llr: Array, read: Reader | None = None
+    ) -> pl.DataFrame:
         """The rows of the properties table for the chosen pairs. `concepts` names the concept of each."""
         words = self.words[pairs.property[chosen] // 2]
         negation = pl.Series(["", "not "]).gather(pairs.property[chosen] % 2)
@@ -58,7 +60,7 @@ class Counts:
             "patterns": pairs.patterns[chosen],
             "count": pairs.count[chosen],
         }
-        return pl.DataFrame(table).hstack(sketch(pairs, chosen, self.types))
+        return pl.DataFrame(table).hstack(sketch(pairs, chosen, self.types, read))
 
 
 @dataclass

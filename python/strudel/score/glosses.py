@@ -7,7 +7,7 @@ import polars as pl
 from strudel.score.types import PARTS
 
 TAGS = {"plural_form": "NNS", "s": "VVZ", "ing": "VVG", "ed": "VVN"}
-COUNTABLE = 0.1
+COUNTABLE = 0.2
 """A noun takes an article if this share of its uses is in the plural."""
 DOUBLED = "^[^aeiou]*[aeiou]([bdglmnprt])$"
 """The consonant that chop doubles in chopping."""
@@ -32,7 +32,9 @@ def forms_table(words: pl.DataFrame) -> pl.DataFrame:
     commonest = {name: pl.col("form").filter(pl.col("tag") == tag).first() for name, tag in TAGS.items()}
     forms = ranked.group_by("word").agg(plurals=pl.col("frequency").filter(pl.col("tag") == "NNS").sum(), **commonest)
     forms = forms.join(words.filter(pl.col("pos") == "n").select("word", "frequency"), on="word", how="left")
-    countable = (pl.col("plurals") >= COUNTABLE * pl.col("frequency")).fill_null(False)
+    countable = (
+        (pl.col("plurals") >= COUNTABLE * pl.col("frequency")) & (pl.col("plural_form") != pl.col("word"))
+    ).fill_null(False)
     return forms.select("word", *TAGS, countable=countable).sort("word")
 
 
@@ -75,7 +77,9 @@ def _fill(template: str) -> pl.Expr:
         "{p}": plain,
         "{c}": pl.col("concept"),
         "{core}": pl.col("core"),
-        "{a}": article + plain,
+        "{a}": pl.when(pl.col("plural_form") == word, word.str.ends_with("s"))
+        .then("a kind of " + plain)
+        .otherwise(article + plain),
         "{bare}": pl.when(plural).then(plurals).otherwise(plain),
         "{np}": pl.when(plural).then(plurals).when(countable).then(article + plain).otherwise(plain),
         "{many}": many.when(countable).then(article + plain).otherwise(plain),

@@ -11,7 +11,7 @@ from strudel.errors import GrammarError
 
 PARTS = r"^(?<core>.*)\+(?<side>left|right)\+(?<pos>[a-z])(?<flags>\+.*)?$"
 NUMBERS = ("plural", "indefinite")
-UNLISTED = {"relation": "related", "gloss": "goes with {p}", "weight": 0.5}
+UNLISTED = {"relation": "related", "gloss": "goes with {p}", "weight": 0.5, "or": ""}
 
 
 def notation(types: pl.Expr) -> pl.Expr:
@@ -33,7 +33,9 @@ def type_table(types: list[str], settings: Settings) -> pl.DataFrame:
     entries = read_entries(settings)
     found = {base: next((e for fits, e in entries if base and fits(base)), UNLISTED) for base in table["base"].unique()}
     said = [{"base": base, "group": entry["relation"], **entry} for base, entry in found.items()]
-    meanings = pl.DataFrame(said, schema={"base": str, "group": str, "relation": str, "gloss": str, "weight": float})
+    meanings = pl.DataFrame(
+        said, schema={"base": str, "group": str, "relation": str, "gloss": str, "weight": float, "or": str}
+    )
     return table.join(meanings, on="base", how="left", maintain_order="left").with_columns(
         plain=pl.col("base").rank("dense") - 1,
         **{flag: pl.col("flags").str.contains(f"+{flag}+", literal=True) for flag in NUMBERS},
@@ -46,19 +48,18 @@ def read_entries(settings: Settings) -> list[tuple[Any, dict[str, Any]]]:
     for names, entry in table.items() if isinstance(table, dict) else [("types", table)]:
         match entry:
             case {"relation": str(), "gloss": str(), **rest} if _is_sound(rest):
-                entries.append((re.compile("|".join(map(translate, names.split()))).match, {"weight": 1.0} | entry))
+                entries.append(
+                    (re.compile("|".join(map(translate, names.split()))).match, {"weight": 1.0, "or": ""} | entry)
+                )
             case _:
                 raise GrammarError(
-                    f"{settings.name}: [types]: {names} needs a relation and a gloss, and may have a group and a weight"
+                    f"{settings.name}: [types]: {names} needs a relation and a gloss, and may have a group, a weight and an or"
                 )
     return entries
 
 
 def _is_sound(rest: dict[Any, Any]) -> bool:
-    weight, group = rest.get("weight", 1), rest.get("group", "")
+    kinds: dict[str, Any] = {"weight": int | float, "group": str, "or": str}
     return (
-        set(rest) <= {"weight", "group"}
-        and isinstance(group, str)
-        and isinstance(weight, int | float)
-        and 0 < weight <= 1000
+        all(isinstance(value, kinds.get(key, ())) for key, value in rest.items()) and 0 < rest.get("weight", 1) <= 1000
     )

@@ -135,7 +135,9 @@ def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array
     chosen, salience, modifiers = chosen[order], salience[order], modifiers[order]
     row = evidence.row[chosen]
     names, pairs = survey.names(evidence.concepts), evidence.pairs.only(chosen, modifiers)
-    table = survey.counts.describe(pairs, np.arange(len(chosen)), names.gather(row), salience, evidence.llr[chosen])
+    table = survey.counts.describe(
+        pairs, np.arange(len(chosen)), names.gather(row), salience, evidence.llr[chosen], survey.read
+    )
     before = survey.counts.words["word"].gather(modifiers)
     phrase = (
         pl.col("property").str.extract("^(not )").fill_null("")

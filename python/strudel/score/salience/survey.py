@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,8 @@ from strudel.score.pairs import Array, Pairs, distinct, starts
 
 PROFILED = 100_000
 """How many of the commonest properties have a profile, and can be seen in a neighbour."""
+TYPICAL = 1.5
+"""A word typically has a type if it has it this many times as often as nouns do."""
 PHRASE_ODDS = 8
 """A phrase is a concept if it is this many times as frequent as chance would make it."""
 
@@ -90,6 +93,28 @@ class Survey:
     @cached_property
     def all_patterns(self) -> int:
         return int(self.patterns.sum())
+
+    def read(self, words: Array, kinds: Array) -> Array:
+        """Each type, or the sharper one under its `or` if the word typically has that one."""
+        sharper, usual = self._sharper
+        group = self.group[sharper[kinds]]
+        typical = self.profile[self.slot[words], group] > TYPICAL * usual[group] * self.patterns[words] + 1
+        return np.where(typical, sharper[kinds], kinds)
+
+    @cached_property
+    def _sharper(self) -> tuple[Array, Array]:
+        """For each type the one under its `or`, or itself; and each group's share of the patterns of nouns."""
+        types = self.counts.types.with_row_index()
+        firsts = (
+            types.filter(pl.col("base") != "")
+            .unique("base", keep="first")
+            .select(pl.col("base").alias("or"), sharper="index")
+        )
+        sharper = types.join(firsts, on="or", how="left", maintain_order="left").select(pl.coalesce("sharper", "index"))
+        nouns = self.profile[np.unique(self.slot[(self.counts.words["pos"] == "n").to_numpy()])].sum(
+            axis=0, dtype=np.float64
+        )
+        return sharper.to_series().to_numpy(), nouns / max(nouns.sum(), 1)
 
     def words_of(self, concepts: Array) -> tuple[Array, Array]:
         """The numbers of concepts' heads and modifiers."""

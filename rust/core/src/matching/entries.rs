@@ -95,7 +95,9 @@ impl Entries {
             self.scratch.extend([SEPARATOR, pos]);
             self.words.intern(&self.scratch)
         });
-        let inflects = grammar.file.inflections && property.is_some() && (form != lemma || token.tag.name() == "VVN");
+        let inflects = grammar.file.inflections
+            && property.is_some()
+            && (form != lemma || matches!(token.tag.name(), "NNS" | "VVN"));
         let name = || format!("{text}{SEPARATOR}{} {form}", token.tag.name());
         let inflected = if inflects { self.words.intern(&name()) } else { 0 };
         let settings = &grammar.settings;
