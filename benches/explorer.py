@@ -35,9 +35,9 @@ def summary(name, times):
 
 
 def measure(browser, path):
-    openings = []
+    page, openings = browser.new_page(), []
     for _ in range(3):
-        page = browser.new_page()
+        page.goto("about:blank")
         page.goto(path.as_uri())
         page.wait_for_selector("main h1")
         openings.append(page.evaluate("performance.getEntriesByName('usable')[0].startTime"))

@@ -122,6 +122,7 @@ def test_a_card_shows_what_the_model_holds(visit, demo):
     stripes.get_by_role("button", name="2 more").click()
     assert stripes.locator("mark.property:visible").all_inner_texts() == ["stripes"] * 3
     assert {text.lower()[:5] for text in stripes.locator("mark.concept").all_inner_texts()} == {"tiger"}
+    assert page.locator(".neighbours b").all_inner_texts()[:5] == demo.similar("tiger", 5)["concept"].to_list()
     lion = page.locator(".neighbours li", has=page.locator("b", has_text="lion"))
     expect(lion).to_contain_text("claw")
     assert float(lion.locator(".meter").inner_text()) == pytest.approx(demo.similarity("tiger", "lion"), abs=0.01)

@@ -13,7 +13,7 @@ def test_the_tutorial_runs(demo_text, tmp_path):
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     shown = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
-    assert all(text in shown for text in ("Strudel model", "has stripes", "concepts in 3 clusters", "<svg"))
+    assert all(text in shown for text in ("Strudel model", "has stripes", "10 concepts in 3 clusters", "<svg"))
     assert "has_stripes" in set(pd.read_excel(tmp_path / "norms.xlsx")["Feature"])
     similarity = pd.read_csv(tmp_path / "similarity.csv", index_col=0)
     assert similarity.loc["tiger", "lion"] > similarity.loc["tiger", "hammer"]

@@ -30,7 +30,7 @@ class Description(pl.DataFrame):
         for concept, property, gloss, relation, score, count, sketch, little, share in rows.iter_rows():
             colour = COLOURS[RELATIONS.index(relation) if relation in RELATIONS else -1]
             name = "" if concept == last else f"<b>{_text(concept)}</b>{_faint(' little evidence') * little}"
-            bar = f"{_bar(share, colour)} {score:.3g}" if score < 1000 else f"{_bar(share, colour)} {score:,.0f}"
+            bar = f"{_bar(share, colour)} {score:#.3g}" if score < 100 else f"{_bar(share, colour)} {score:,.0f}"
             lines.append([name, _text(property), _text(gloss), _text(relation), bar, f"{count:,}", _faint(sketch)])
             last = concept
         return _view(_table(needed[:-1], lines), _more(len(self), "rows"))
@@ -105,7 +105,8 @@ def _faint(text: str) -> str:
 
 
 def _bar(share: float, colour: str) -> str:
-    return f'<span style="display:inline-block;height:8px;width:{60 * share:.0f}px;background:{colour}"></span>'
+    style = f"display:inline-block;height:8px;width:{60 * share:.0f}px;margin-right:{60 - 60 * share:.0f}px"
+    return f'<span style="{style};background:{colour}"></span>'
 
 
 def _more(count: int, things: str) -> str:

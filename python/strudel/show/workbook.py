@@ -24,7 +24,7 @@ def write_workbook(table: pl.DataFrame, path: Path, name: str, about: dict[str, 
     )
     facts = pl.DataFrame({"item": list(about), "value": list(map(str, about.values()))})
     try:
-        with Workbook(path, {"tmpdir": path.parent, "nan_inf_to_errors": True}) as book:
+        with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "nan_inf_to_errors": True}) as book:
             _write_sheet(book, name, flat(table))
             _write_sheet(book, "about", facts)
     except FileCreateError as error:
@@ -41,14 +41,17 @@ def _write_sheet(book: Any, name: str, table: pl.DataFrame) -> None:
         elif text:
             sheet.write_string(row, column, text, *style)
 
+    writers = []
     for place, column in enumerate(table):
         is_text = column.dtype == pl.String
         width = max([len(column.name), *(column.str.len_chars().drop_nulls().top_k(1) if is_text else [7])])
         sheet.set_column(place, place, min(width, 60) + 3, decimals if column.dtype.is_float() else None)
         write_text(0, place, printable(column.name), bold)
-        write = write_text if is_text else sheet.write_boolean if column.dtype == pl.Boolean else sheet.write_number
-        for row, value in enumerate(column.to_list(), 1):
+        write_other = sheet.write_boolean if column.dtype == pl.Boolean else sheet.write_number
+        writers.append(write_text if is_text else write_other)
+    for row, values in enumerate(table.iter_rows(), 1):
+        for place, value in enumerate(values):
             if value is not None:
-                write(row, place, value)
+                writers[place](row, place, value)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, table.height, table.width - 1)

@@ -7,6 +7,7 @@ values and a column of places in it.
 import base64
 import gzip
 import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
@@ -27,7 +28,7 @@ from strudel.show.sentences import sentences
 NEIGHBOURS = 10
 BLOCK = 1024
 """How many properties have their sentences in one block."""
-PACKING = 0.74
+PACKING = 0.76
 """About how many bytes of the page a byte of English takes, with its spans and source."""
 CONTEXT = 60
 """The most characters that a sentence keeps on either side of its two words."""
@@ -49,7 +50,7 @@ def index(model: Tables, rows: pl.DataFrame, k: int | None, about: dict[str, Any
         "about": json.dumps(about | facts | {"block": BLOCK, "relations": RELATIONS}),
         "concepts": _columns(concepts),
         "rows": _columns(shown.drop("concept", "little_evidence")),
-        "neighbours": _columns(_neighbours(space, concepts["name"], None if about["listed"] else tuples)),
+        "neighbours": _columns(_neighbours(model, space, concepts, None if about["listed"] else tuples)),
         "categories": _categories(model, space, k) if len(space.concepts) >= 3 else "null",
         "adjectives": classes.classes.write_json() if classes else "null",
     }
@@ -70,7 +71,8 @@ def blocks(quoted: pl.DataFrame, rows: int, room: int) -> list[str]:
         kept = quoted.filter(lengths <= allowed).sort("row", "nth")
         ends = kept["row"].search_sorted(np.arange(0, rows + BLOCK, BLOCK), "left").to_list()
         kept = kept.select(pl.col("row") % BLOCK, "sentence", "file", "line", *SPANS)
-        packed = [_packed(_columns(kept[start:end], coded=["file"])) for start, end in pairwise(ends)]
+        with ThreadPoolExecutor() as pool:
+            packed = list(pool.map(_packed, (_columns(kept[start:end], ["file"]) for start, end in pairwise(ends))))
         if (size := sum(map(len, packed))) <= room or kept.is_empty():
             return packed
         allowed *= 0.98 * room / size
@@ -96,21 +98,26 @@ def _clipped(found: pl.DataFrame) -> pl.DataFrame:
     return found.with_columns(*(span + shift for span in spans), sentence=pl.concat_str("before", "between", "after"))
 
 
-def _neighbours(space: Vectors, names: pl.Series, tuples: Array | None) -> pl.DataFrame:
-    """Each `concept` with its nearest `other` ones on the page, as places among the names.
+def _neighbours(model: Tables, space: Vectors, concepts: pl.DataFrame, tuples: Array | None) -> pl.DataFrame:
+    """Each `concept` with its nearest `other` ones on the page, as places among the concepts.
 
-    With `tuples`, rare concepts are passed over, as `similar` does when it is given no list.
+    As in `similar`, a concept of the embedding has its neighbours there, and with `tuples` rare ones are passed over.
     """
-    from sklearn import config_context
     from sklearn.neighbors import NearestNeighbors
 
     count = min(10 * NEIGHBOURS, len(space.concepts) - 1)
     if count < 1:
         return pl.DataFrame(schema={"concept": int, "other": int, "similarity": float})
-    with config_context(working_memory=64):
-        distances, nearest = NearestNeighbors(n_neighbors=count, metric="cosine").fit(space.matrix).kneighbors()
-    at, cosines = places(pl.Series(space.concepts), names), (1 - distances.astype(float).ravel()).round(3)
+    # Between unit rows a distance d is a cosine of 1 - d² / 2, and scikit-learn finds distances faster.
+    distances, nearest = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(space.unit()).kneighbors()
+    at, cosines = (
+        places(pl.Series(space.concepts), concepts["name"]),
+        (1 - distances.ravel() ** 2 / 2).astype(float).round(3),
+    )
     own, other = np.repeat(at, count), at[nearest.ravel()]
+    if model.embedding is not None:
+        embedded = places(concepts["lemma"], model.embedding[0]) >= 0
+        cosines[embedded[own] & ~embedded[other]] = 0
     if tuples is not None:
         cosines[too_rare(tuples[other], tuples[own])] = 0
     found = pl.DataFrame({"concept": own, "other": other, "similarity": cosines}).filter(pl.col("similarity") > 0)

@@ -45,9 +45,10 @@ function meter(value, most, attributes = {}) {
   return el("span.meter", attributes, track, el("span", decimal(value)));
 }
 
-/** A gloss as a link to its property, with the property's word in bold where the gloss inflects it regularly. */
+/** A gloss as a link to its property, with the property's word in bold. Of an irregular form, the first letter is known. */
 function glossLink(row) {
-  const stem = row.property.replace(/^not /, "").replace(/(...)[eyf]$/, "$1");
+  const regular = row.property.replace(/^not /, "").replace(/(...)[eyf]$/, "$1");
+  const stem = ` ${row.gloss}`.includes(` ${regular}`) ? regular : regular[0];
   const start = ` ${row.gloss}`.lastIndexOf(` ${stem}`);
   const link = el("a.gloss", { href: propertyAddress(row) });
   if (start < 0) link.append(el("b", row.gloss));

@@ -64,7 +64,7 @@ function adjectivesView(cluster) {
     groups.flatMap((group) => group.adjectives.map((adjective) => ({ adjective, cluster: group.cluster, name: group.name })));
   if (cluster !== undefined) {
     const [group] = groups;
-    const lead = ["A ", el("a", { href: address("adjectives") }, "class"), ` of ${counted(group.size, "adjective")}, the commonest first`];
+    const lead = ["A ", el("a", { href: address("adjectives") }, "class"), ` of ${counted(group.size, "adjective")}`, group.size > 1 && ", the commonest first"];
     return { title: classTitle(group), lead, body: [el("div.chips", words(group)), nouns(group)], records };
   }
   const tile = (group) =>

@@ -12,7 +12,11 @@ const VIEWS = new Map([
 const main = document.querySelector("main");
 let drawings = 0;
 
+// The browser would restore the position before the view is there, so each entry of the history keeps its own.
+const keepPosition = () => history.replaceState({ scrolled: scrollY }, "");
+
 function go(hash) {
+  keepPosition();
   if (location.hash === hash) main.focus();
   else location.hash = hash;
 }
@@ -62,9 +66,8 @@ async function start() {
     event.preventDefault();
     document.querySelector("#search input").focus();
   });
-  // The browser would restore the position before the view is there, so each entry of the history keeps its own.
   history.scrollRestoration = "manual";
-  addEventListener("click", () => history.replaceState({ scrolled: scrollY }, ""), { capture: true });
+  addEventListener("click", keepPosition, { capture: true });
   addEventListener("hashchange", draw);
   await draw();
   performance.mark("usable");

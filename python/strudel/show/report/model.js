@@ -1,6 +1,8 @@
 // The page's part of the model, unpacked from the blocks that content.py wrote.
 
 let model;
+// The sentences come after the script, so that the first view need not wait for them.
+const loaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 async function unpack(block) {
   const text = atob(document.getElementById(`block-${block}`).textContent);
@@ -58,7 +60,7 @@ class Model {
       category.features ??= [];
       for (const member of category.members) member.category = category;
     }
-    this.classes = index.adjectives ?? [];
+    this.classes = (index.adjectives ?? []).sort((a, b) => !a.name - !b.name || b.size - a.size);
     this.classOf = new Map(this.classes.flatMap((each) => each.adjectives.map((word) => [word, each])));
   }
 
@@ -103,7 +105,7 @@ class Model {
   async examples(row) {
     if (!this.about.quotes) return [];
     const block = 1 + Math.floor(row.at / this.about.block);
-    if (!this.blocks.has(block)) this.blocks.set(block, unpack(block).then(records));
+    if (!this.blocks.has(block)) this.blocks.set(block, loaded.then(() => unpack(block)).then(records));
     return (await this.blocks.get(block)).filter((example) => example.row === row.at % this.about.block);
   }
 }

@@ -79,10 +79,12 @@ def _page(blocks: list[str]) -> str:
         return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
     script, style = '"use strict";\n' + "\n".join(map(read, SCRIPTS)), read("page.css")
+    index, *sentences = (f'<script type="text/plain" id="block-{n}">{each}</script>' for n, each in enumerate(blocks))
     return Template(read("page.html")).substitute(
         script=script,
         script_digest=digest(script),
         style=style,
         style_digest=digest(style),
-        blocks="\n".join(f'<script type="text/plain" id="block-{n}">{each}</script>' for n, each in enumerate(blocks)),
+        index=index,
+        sentences="\n".join(sentences),
     )
