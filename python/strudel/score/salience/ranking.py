@@ -21,11 +21,11 @@ KEPT = 100
 
 
 def part_size(resources: Resources) -> int:
-    """A tuple that is being ranked takes up to 2 KB, and the words and the space about 400 MB beside all the parts.
+    """A tuple that is being ranked takes up to 2 KB, and the words and the space about 430 MB beside all the parts.
 
     Ctrl-C waits for the parts in hand, which limits their size too.
     """
-    return min(max((resources.memory - 400 * MB) // resources.threads // 2000, 1 << 14), 1 << 17)
+    return min(max((resources.memory - 430 * MB) // resources.threads // 2000, 1 << 14), 1 << 17)
 
 
 LOOSE = 0.6
