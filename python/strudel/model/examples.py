@@ -14,7 +14,7 @@ from strudel.count.counting import Counted
 from strudel.count.runs import lines_of
 from strudel.model.archive import Archive, part_name
 from strudel.progress import track
-from strudel.resources import Resources
+from strudel.resources import MB, Resources
 from strudel.score.counts import Counts
 from strudel.score.pairs import Array
 
@@ -74,11 +74,13 @@ class ExampleWriter:
         self.counts.drop_words()
         self._earlier = [Earlier(model.archive) for model, _ in self.counted.models if model.has_examples]
         self.scratch.seek(0)
+        # Each batch costs a look through all the sentences, so it takes all the memory that is free by now.
+        room = max(self.resources.runs, min(self.resources.memory - 270 * MB, 1024 * MB))
         waiting, rows = [], 0
         for part, size in self._sizes.items():
             waiting.append((part, wanted := pl.DataFrame.deserialize(io.BytesIO(self.scratch.read(size)))))
             rows += len(wanted)
-            if rows * (self.each + 1) * CANDIDATE_BYTES > self.resources.runs:
+            if rows * (self.each + 1) * CANDIDATE_BYTES > room:
                 self._choose(waiting, vocabulary)
                 waiting, rows = [], 0
         self._choose(waiting, vocabulary)
