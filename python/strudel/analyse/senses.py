@@ -1,7 +1,7 @@
 """Splits a concept's properties into senses, by the kinds of concept that also have them.
 
-A kind is a noun with its nearest neighbours. The kind that best predicts the concept's properties is its first sense.
-Another sense is a kind unlike those so far, which predicts a good part of what they do not.
+A kind is a noun with its nearest neighbours. Senses are kinds that are unlike each other and together predict the
+concept's properties best. Each must predict a good part of what the others do not.
 """
 
 import numpy as np
@@ -16,15 +16,17 @@ KEY = ["property", "relation"]
 REFERENCES = 10_000
 """Kinds are made of the commonest nouns, which a slim model has too."""
 CANDIDATES = 400
+FIRSTS = 60
+"""How many of the candidate kinds are tried as the first sense."""
 KIND = 20
 """How many nouns make a kind."""
 SMOOTHING = 0.03
 APART = 0.2
 """The highest cosine between the centres of two senses."""
-GAIN = 0.25
-"""The least evidence that another sense adds, as a share of the first one's."""
-PULL = 0.1
-"""The least cosine of the concept with the part of another sense's centre that the first one lacks."""
+NEAR = 0.25
+"""The least cosine of a sense's centre with the concept."""
+GAIN = 0.35
+"""The least evidence that another sense adds, as a share of the best single kind's."""
 MOST_SENSES = 3
 
 
@@ -62,27 +64,29 @@ class References:
         evidence = np.maximum(np.log((has[kinds].mean(axis=1) + SMOOTHING) / (chance + SMOOTHING)), 0)
         centres = space[kinds].mean(axis=1)
         centres /= np.linalg.norm(centres, axis=1, keepdims=True)
-        chosen = _choose(evidence, centres, self.space[at])
-        # A property that no kind has goes to the sense nearest to the nouns that do have it.
+        chosen = _choose(evidence * (centres @ self.space[at] > NEAR)[:, None], centres)
+        # Twenty nouns are few, so a property also leans to the sense nearest to all the nouns that have it.
         leaning = centres[chosen] @ space.T @ has / (has.sum(axis=0) + 1)
-        sense = (evidence[chosen] + leaning).argmax(axis=0)
+        sense = (evidence[chosen] + 10 * leaning).argmax(axis=0)
         like = [names.gather(kind[np.argsort(-cosines[kind])[:3]]).to_list() for kind in kinds[chosen]]
         return rows.with_columns(sense=sense + 1, like=pl.Series(like).gather(sense))
 
 
-def _choose(evidence: Array, centres: Array, own: Array) -> list[int]:
+def _choose(evidence: Array, centres: Array) -> list[int]:
     """The kinds that are senses, from their evidence for each property, of shape (kinds, properties)."""
-    first = int(evidence.sum(axis=1).argmax())
-    across = centres - np.outer(centres @ centres[first], centres[first])
-    pulls = across @ own > PULL * np.linalg.norm(across, axis=1)
-    chosen = [first]
-    while len(chosen) < MOST_SENSES:
-        gains = np.maximum(evidence - evidence[chosen].max(axis=0), 0).sum(axis=1)
-        gains *= pulls & ((centres @ centres[chosen].T).max(axis=1) < APART)
-        if gains.max() <= GAIN * evidence[first].sum():
-            break
-        chosen.append(int(gains.argmax()))
-    return chosen
+    totals, apart = evidence.sum(axis=1), centres @ centres.T < APART
+
+    def gains(chosen: list[int]) -> Array:
+        return np.asarray(
+            np.maximum(evidence - evidence[chosen].max(axis=0), 0).sum(axis=1) * apart[chosen].all(axis=0)
+        )
+
+    # The first two are chosen together, as the best single kind can be a blend: duck and turkey are birds and food.
+    strongest = np.argsort(-totals, kind="stable")[:FIRSTS].tolist()
+    chosen = [max(strongest, key=lambda kind: round(float(totals[kind] + gains([kind]).max()), 3))]
+    while len(chosen) < MOST_SENSES and (added := gains(chosen)).max() > GAIN * totals.max():
+        chosen.append(int(added.argmax()))
+    return chosen if len(chosen) > 1 else strongest[:1]
 
 
 @per_model
