@@ -1,7 +1,6 @@
 //! Seeded property tests of every reader: a random corpus is written in each format and must come back as it was.
 
 mod checks;
-mod found;
 
 use checks::{Seen, any_grammar, any_input, read};
 use proptest::prelude::*;
@@ -175,6 +174,17 @@ fn a_block_may_end_at_any_offset() {
     }
 }
 
+/// A small grammar with many kinds of entry.
+const GRAMMAR: &str = include_str!("../../../fuzz/seeds/grammar/small.toml");
+
+#[test]
+fn the_fuzzers_seeds_pass() {
+    strudel_core::matching::Grammar::new(GRAMMAR, Default::default()).unwrap();
+    for seed in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fuzz/seeds/reader")).unwrap() {
+        any_input(&std::fs::read(seed.unwrap().path()).unwrap());
+    }
+}
+
 /// The text with some of its bytes replaced, doubled or dropped.
 fn damaged(text: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
     let byte = prop::sample::select(b"\t\n\r\0 \"<>&|_#.-{}[]()*C\xff".to_vec());
@@ -209,7 +219,7 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_grammar_is_refused_or_runs(bytes in damaged(Just(found::GRAMMAR.to_owned()))) {
+    fn a_damaged_grammar_is_refused_or_runs(bytes in damaged(Just(GRAMMAR.to_owned()))) {
         any_grammar(&String::from_utf8_lossy(&bytes));
     }
 }
