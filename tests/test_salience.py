@@ -138,7 +138,7 @@ def test_our_trees_predict_as_scikit_learn_does(monkeypatch):
     features = {"count": values[:, 0], "other": values[:, 1]}
     ranker = fitting.boost(pl.DataFrame(features).with_columns(concept=0, property=0, salient=salient, weight=1), "")
     booster = HistGradientBoostingClassifier(**fitting.BOOSTING, random_state=0).fit(values, salient)
-    assert Ranker.parse(ranker.dumps()).predict(features) == pytest.approx(
+    assert Ranker.parse(ranker.dumps()).shortlist(features, np.zeros(500), 500)[1] == pytest.approx(
         booster.predict_proba(values)[:, 1], abs=1e-3
     )
 

@@ -23,6 +23,8 @@ def feature_lists() -> pl.DataFrame:
     """The lists as norms, in which a feature's count falls with its place."""
     lists = pl.read_csv(LISTS, separator="\t", quote_char=None)
     rows = lists.select("concept", feature=pl.col("features").str.split("; ")).explode("feature")
+    # "eats fish" is about fish: left in, the verb would teach that a bare "eats" is salient.
+    rows = rows.with_columns(pl.col("feature").str.replace(r"^\w+s (\w)", "${1}"))
     return rows.with_columns(count=30 - pl.int_range(pl.len()).over("concept"))
 
 

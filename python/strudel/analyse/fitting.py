@@ -25,13 +25,12 @@ DISTINCTIVE = 1.25
 SAMPLED = 0.2
 """The share of the other pairs that is learnt from. They are some thirty times as many as the salient ones."""
 BOOSTING: dict[str, Any] = {
-    "max_iter": 400,
-    "learning_rate": 0.05,
-    "max_leaf_nodes": 31,
-    "min_samples_leaf": 30,
+    "max_iter": 350,
+    "learning_rate": 0.06,
+    "max_leaf_nodes": 63,
+    "min_samples_leaf": 15,
     "l2_regularization": 30,
-    "max_features": 0.3,
-    "max_bins": 127,
+    "max_features": 0.15,
 }
 
 

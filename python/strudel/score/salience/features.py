@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from strudel.score.pairs import Array, ranks
 from strudel.score.salience.evidence import Evidence
@@ -45,7 +46,11 @@ def _own(evidence: Evidence, chosen: Array) -> dict[str, Array]:
     def occurring(where: Array) -> Array:
         return np.bincount(pair, occurrences * where, len(chosen))
 
+    # "cut" may be a verb here and a noun there, and a list has it once.
+    kin = (pl.Series(evidence.row[chosen] << 32 | survey.stems[evidence.word[chosen]]).rank("dense") - 1).to_numpy()
     return {
+        "strength of the stem": np.bincount(kin, evidence.strength[chosen])[kin],
+        "llr of the stem": np.bincount(kin, np.maximum(evidence.llr[chosen], 0))[kin],
         **{f"patterns: {name}": row for name, row in zip(survey.groups, by_group, strict=True)},
         **{f"flag: {flag}": occurring(survey.counts.flagged(flag)[kind]) for flag in FLAGS},
         "patterns": patterns,

@@ -13,8 +13,9 @@ from strudel import _core
 from strudel.count.settings import DATA
 from strudel.errors import InputError
 from strudel.files import PathLike, replacing
-from strudel.score.pairs import Array
+from strudel.score.pairs import Array, ranks
 
+FIRST_TREES = 40
 Tree = list[tuple[int, float, int, int]]
 """Nodes, the root first: a feature, a threshold and two later nodes, the first for values up to the threshold.
 A leaf has the feature -1, and its value in place of the threshold."""
@@ -56,9 +57,15 @@ class Ranker:
         with replacing(path) as draft:
             draft.write_bytes(self.dumps())
 
-    def predict(self, features: Mapping[str, Array]) -> Array:
-        """Saliences between 0 and 1. A feature that this grammar lacks counts as 0."""
-        matrix = np.zeros((len(self.features), len(features["count"])), dtype=np.float32)
+    def shortlist(self, features: Mapping[str, Array], groups: Array, most: int) -> tuple[Array, Array]:
+        """The places of the `most` likeliest pairs in each sorted group, and their saliences, between 0 and 1.
+
+        The first trees choose the pairs, which spares the rest most of their work. A missing feature counts as 0.
+        """
+        matrix = np.zeros((len(self.features), len(groups)), dtype=np.float32)
         for row, name in zip(matrix, self.features, strict=True):
             row[:] = features.get(name, 0)
-        return np.asarray(1 / (1 + np.exp(-_core.predict(self.trees, matrix).astype(np.float64))))
+        early = _core.predict(self.trees[:FIRST_TREES], matrix)
+        passed = np.flatnonzero(ranks(groups, early) < most)
+        odds = early[passed] + _core.predict(self.trees[FIRST_TREES:], matrix.take(passed, axis=1))
+        return passed, 1 / (1 + np.exp(-odds.astype(np.float64)))

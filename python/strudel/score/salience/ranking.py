@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from Stemmer import Stemmer
 
 from strudel.progress import track
 from strudel.resources import MB, Resources, one_blas_thread
@@ -16,8 +15,11 @@ from strudel.score.salience.ranker import Ranker
 from strudel.score.salience.space import Space
 from strudel.score.salience.survey import Survey
 
-KEPT = 100
+KEPT = 60
 """The most properties that a concept keeps."""
+SHORTLIST = 90
+"""How many of a concept's candidates the first trees pass on to the rest."""
+LOOSE = 0.6
 
 
 def part_size(resources: Resources) -> int:
@@ -28,9 +30,6 @@ def part_size(resources: Resources) -> int:
     return min(max((resources.memory - 430 * MB) // resources.threads // 2000, 1 << 14), 1 << 17)
 
 
-LOOSE = 0.6
-
-
 def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
     with one_blas_thread():
         yield from _score(counts, threshold, ranker, resources)
@@ -38,29 +37,22 @@ def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources
 
 def _score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
     survey = Survey.of(counts, resources)
-    stems = _stems(counts.words["word"])
     counts.drop_words()
     space = Space.of(survey, resources)
 
     def score_part(part: int) -> Scored:
         evidence = Evidence(survey, survey.pairs(part))
         candidates = Candidates.of(evidence, space)
-        salience = ranker.predict(candidates.features) * _agreement(evidence)[candidates.chosen]
-        chosen, vectors = candidates.chosen, candidates.vectors
+        passed, salience = ranker.shortlist(candidates.features, evidence.row[candidates.chosen], SHORTLIST)
+        chosen, vectors = candidates.chosen[passed], candidates.vectors
+        salience *= _agreement(evidence)[chosen]
         del candidates
         if threshold > 0:
             passed = evidence.llr[chosen] > threshold
             chosen, salience = chosen[passed], salience[passed]
-        return _scored(evidence, *_listed(evidence, chosen, salience.round(6), stems), vectors)
+        return _scored(evidence, *_listed(evidence, chosen, salience.round(6)), vectors)
 
     return track("Ranking", resources.map(score_part, range(counts.parts)), counts.parts)
-
-
-def _stems(words: pl.Series) -> Array:
-    """A number for each word's stem. The words are sorted, and many are there with several parts of speech."""
-    stem, distinct = Stemmer("english", 0).stemWords, words.rle().struct.unnest()
-    stems = pl.concat(pl.Series(stem(some["value"].to_list())) for some in distinct.iter_slices(1 << 16))
-    return np.repeat(stems.rank("dense").to_numpy(), distinct["len"].to_numpy())
 
 
 def _agreement(evidence: Evidence) -> Array:
@@ -79,9 +71,9 @@ def _agreement(evidence: Evidence) -> Array:
     return np.asarray(side * np.where(evidence.strength <= 0.2, LOOSE, 1))
 
 
-def _listed(evidence: Evidence, chosen: Array, salience: Array, stems: Array) -> tuple[Array, Array, Array]:
+def _listed(evidence: Evidence, chosen: Array, salience: Array) -> tuple[Array, Array, Array]:
     """The pairs that are kept, best first, with their saliences and modifiers. Each stem is in a list once."""
-    order = ordered(evidence.row[chosen], salience)
+    order, stems = ordered(evidence.row[chosen], salience), evidence.survey.stems
     chosen, salience = chosen[order], salience[order]
     row, stem = evidence.row[chosen], stems[evidence.word[chosen]]
     head, modifier = (stems[words][row] for words in evidence.survey.words_of(evidence.concepts))

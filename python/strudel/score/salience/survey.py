@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from Stemmer import Stemmer
 
 from strudel.progress import track
 from strudel.resources import Resources
@@ -41,6 +42,8 @@ class Survey:
     """Sorted, each as its head's number times 2 ** 32 plus its modifier's."""
     frequency: Array
     """For each concept."""
+    stems: Array
+    """For each word."""
 
     @classmethod
     def of(cls, counts: Counts, resources: Resources) -> Self:
@@ -53,7 +56,7 @@ class Survey:
         slot = np.zeros(len(words), dtype=np.uint32)
         slot[common] = np.arange(1, len(common) + 1)
         adjacent, affirmed = counts.flagged("adjacent"), ~counts.flagged("not")
-        least = max(3, round(frequency[is_word].sum() ** 0.5 / 700))
+        least = max(3, round(frequency[is_word].sum() ** 0.5 / 500))
 
         def look(part: int) -> tuple[Array, Array, Array, pl.DataFrame]:
             rows = counts.read(part)
@@ -88,6 +91,7 @@ class Survey:
             reach.astype(np.uint32),
             (head << 32 | modifier)[kept],
             frequency,
+            _stems(words["word"]),
         )
 
     @cached_property
@@ -141,3 +145,10 @@ class Survey:
         if wanted is not None:
             concepts, places = concepts[wanted[concepts]], places[wanted[concepts]]
         return Pairs.of(rows, self.counts.flagged("not"), (places, concepts))
+
+
+def _stems(words: pl.Series) -> Array:
+    """A number for each word's stem. The words are sorted, and many are there with several parts of speech."""
+    stem, distinct = Stemmer("english", 0).stemWords, words.rle().struct.unnest()
+    stems = pl.concat(pl.Series(stem(some["value"].to_list())) for some in distinct.iter_slices(1 << 16))
+    return np.repeat(stems.rank("dense").to_numpy(), distinct["len"].to_numpy())
