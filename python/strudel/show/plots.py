@@ -140,7 +140,8 @@ def _layout(rows: Any) -> Array:
     count = rows.shape[0]
     method = "exact" if count <= 200 else "barnes_hut"
     tsne = TSNE(perplexity=min(30, count / 3), metric="precomputed", init="random", method=method, random_state=0)
-    return np.asarray(tsne.fit_transform(cosine_distances(rows)))
+    # t-SNE squares its distances. The root keeps near concepts far enough apart for their labels.
+    return np.asarray(tsne.fit_transform(np.sqrt(cosine_distances(rows))))
 
 
 def _label_points(axes: Any, points: Array, members: pl.DataFrame) -> None:
@@ -155,7 +156,7 @@ def _label_points(axes: Any, points: Array, members: pl.DataFrame) -> None:
         for offset, across, down in sides:
             label = axes.annotate(_labels([name])[0], points[at], offset, ha=across, va=down, **style)
             box = label.get_window_extent().extents
-            if not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1).any():
+            if box.min() > 0 and not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1).any():
                 taken = np.vstack([taken, box])
                 break
             label.remove()
