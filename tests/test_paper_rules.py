@@ -49,7 +49,7 @@ TYPED = [
 
 
 def verdict(sentence, **options):
-    tokens = [(token.lstrip("*").split("/") + [token.lstrip("*").split("/")[0]])[:3] for token in sentence.split()]
+    tokens = [([*token.lstrip("*").split("/"), token.lstrip("*").split("/")[0]])[:3] for token in sentence.split()]
     marked = next(lemma for token, (_, _, lemma) in zip(sentence.split(), tokens, strict=True) if token[0] == "*")
     text = "<s>\n" + "".join("\t".join(token) + "\n" for token in tokens) + "</s>\n"
     rows = strudel.explain(text, preset="paper", tagset="treetagger", **options)

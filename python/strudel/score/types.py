@@ -53,7 +53,7 @@ def read_entries(settings: Settings) -> list[tuple[Any, dict[str, Any]]]:
                 )
             case _:
                 raise GrammarError(
-                    f"{settings.name}: [types]: {names} needs a relation and a gloss, and may have a group, a weight and an or"
+                    f"{settings.name}: [types]: {names} needs a relation and a gloss; group, weight and or are optional"
                 )
     return entries
 

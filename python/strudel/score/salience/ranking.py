@@ -149,5 +149,5 @@ def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array
         ),
         table.with_columns(property=pl.when(before != "").then(phrase).otherwise("property")),
         word_numbers(heads, pairs.property, concept_modifiers, modifiers),
-        pl.DataFrame({"concept": names.filter(placed), "vector": vectors[placed].astype(np.int8)}),
+        pl.DataFrame({"concept": names.filter(pl.Series(placed)), "vector": vectors[placed].astype(np.int8)}),
     )
