@@ -164,6 +164,8 @@ class Rebuild:
 
 def kills(folder, options):
     chance = random.Random(0)
+    # A shell's background jobs ignore Ctrl-C, and so would their children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for sent, times in ((signal.SIGKILL, options.times), (signal.SIGINT, options.times // 5)):
         build, waits = Rebuild(folder, options), []
         while len(waits) < times:
@@ -209,6 +211,7 @@ def main():
     parser.add_argument("--tokens", type=float, default=2e9)
     parser.add_argument("--times", type=int, default=50)
     options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory(dir=options.place) as own, tempfile.TemporaryDirectory() as other:
         options.folder = Path(own, "models")
         options.folder.mkdir()
