@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -170,8 +171,8 @@ def kills(folder, options):
         build, waits = Rebuild(folder, options), []
         while len(waits) < times:
             with build.start() as process:
-                time.sleep(chance.random() * build.seconds)
-                if process.poll() is not None:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(chance.random() * build.seconds)
                     continue
                 start = time.monotonic()
                 process.send_signal(sent)
