@@ -128,22 +128,19 @@ def test_users_can_fit_their_own_ranker(demo, run, tmp_path):
     assert strudel.merge(model).describe("tiger").equals(model.describe("tiger"))
 
 
-def test_our_trees_predict_as_scikit_learn_does(monkeypatch):
+def test_our_trees_predict_as_scikit_learn_does():
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     values = np.random.default_rng(0).integers(0, 20, (500, 2)).astype(np.float32)
     salient = values[:, 0] > values[:, 1]
-    monkeypatch.setattr(fitting, "SAMPLED", 1)
-    monkeypatch.setitem(fitting.BOOSTING, "max_iter", 20)
-    features = {"count": values[:, 0], "other": values[:, 1]}
-    ranker = fitting.boost(pl.DataFrame(features).with_columns(concept=0, property=0, salient=salient, weight=1), "")
-    booster = HistGradientBoostingClassifier(**fitting.BOOSTING, random_state=0).fit(values, salient)
-    assert Ranker.parse(ranker.dumps()).shortlist(features, np.zeros(500), 500)[1] == pytest.approx(
-        booster.predict_proba(values)[:, 1], abs=1e-3
-    )
+    features, schedule = {"count": values[:, 0], "other": values[:, 1]}, {"max_iter": 20}
+    trees = fitting.boost(pl.DataFrame(features).with_columns(concept=0, property=0, salient=salient), schedule)
+    booster = HistGradientBoostingClassifier(**fitting.BOOSTING, **schedule, random_state=0).fit(values, salient)
+    stored = Ranker.parse(Ranker(trees, trees).dumps()).second
+    assert stored.predict(features) == pytest.approx(booster.predict_proba(values)[:, 1], abs=1e-3)
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"features": [], "trees": [[[0, 1, 0, 0]]]}'])
+@pytest.mark.parametrize("content", ["", "[]", '{"first": {"features": ["a"], "trees": [[[0, 1, 0, 0]]]}}'])
 def test_a_damaged_ranker_is_refused(content, demo_text, tmp_path):
     (tmp_path / "bad.json").write_text(content)
     with pytest.raises(strudel.InputError, match="not a ranker"):

@@ -99,7 +99,16 @@ def _lines(name: str, lines: list[str], headed: bool) -> list[str]:
 
 
 def spellings(word: str) -> list[str]:
-    """The lemmas that a word may stand for, best first: `Tigers` gives Tigers, tigers and tiger."""
+    """The lemmas that a word may stand for, best first: `Tigers` gives Tigers, tigers and tiger, and `plier` also pliers."""
     plain = " ".join(re.sub(r"\(.*\)\s*$", "", unicodedata.normalize("NFC", word)).replace("_", " ").lower().split())
     *modifiers, head = plain.split(" ")
-    return list(dict.fromkeys([word, plain, " ".join([*modifiers, _core.singular(head)])]))
+    return list(
+        dict.fromkeys(
+            [
+                word,
+                plain,
+                " ".join([*modifiers, _core.singular(head)]),
+                *([f"{plain}s"] if _core.singular(f"{head}s") == f"{head}s" != f"{head[:-1]}ss" else []),
+            ]
+        )
+    )

@@ -16,6 +16,16 @@ pub enum Node {
     },
 }
 
+pub fn is_tree(nodes: &[Node], features: usize) -> bool {
+    let sound = |(at, node): (usize, &Node)| match *node {
+        Node::Leaf(_) => true,
+        Node::Split { feature, children, .. } => {
+            feature < features && children.iter().all(|child| (at + 1..nodes.len()).contains(child))
+        }
+    };
+    !nodes.is_empty() && nodes.iter().enumerate().all(sound)
+}
+
 /// How many rows are evaluated at once.
 const BLOCK: usize = 32;
 

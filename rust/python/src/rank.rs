@@ -1,25 +1,33 @@
-//! The salience ranking's loops. The Python layer checks a ranker's trees when it reads them.
+//! The salience ranking's loops.
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use strudel_core::rank::{self, Node, Sparse};
 
 use crate::tables::array;
 
-/// A node is a feature, a threshold and two children, or with the feature -1 a leaf's value.
-#[pyfunction]
-pub fn predict<'py>(
-    py: Python<'py>,
-    trees: Vec<Vec<(isize, f32, usize, usize)>>,
-    features: PyReadonlyArray2<f32>,
-) -> PyResult<Bound<'py, PyArray1<f32>>> {
-    let node = |(feature, value, low, high)| match usize::try_from(feature) {
-        Ok(feature) => Node::Split { feature, threshold: value, children: [low, high] },
-        Err(_) => Node::Leaf(value),
-    };
-    let trees: Vec<Vec<_>> = trees.into_iter().map(|tree| tree.into_iter().map(node).collect()).collect();
-    let (rows, features) = (features.shape()[1], features.as_slice()?);
-    Ok(array(py, py.detach(|| rank::predict(&trees, features, rows))))
+#[pyclass(module = "strudel._core", frozen)]
+pub struct Forest(Vec<Vec<Node>>);
+
+#[pymethods]
+impl Forest {
+    /// A node is a feature, a threshold and two children, or with the feature -1 a leaf's value.
+    #[new]
+    fn new(trees: Vec<Vec<(isize, f32, usize, usize)>>, features: usize) -> PyResult<Self> {
+        let node = |(feature, value, low, high)| match usize::try_from(feature) {
+            Ok(feature) => Node::Split { feature, threshold: value, children: [low, high] },
+            Err(_) => Node::Leaf(value),
+        };
+        let trees: Vec<Vec<_>> = trees.into_iter().map(|tree| tree.into_iter().map(node).collect()).collect();
+        let sound = trees.iter().all(|tree| rank::is_tree(tree, features));
+        if sound { Ok(Self(trees)) } else { Err(PyValueError::new_err("a tree is damaged")) }
+    }
+
+    fn predict<'py>(&self, py: Python<'py>, features: PyReadonlyArray2<f32>) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let (rows, features) = (features.shape()[1], features.as_slice()?);
+        Ok(array(py, py.detach(|| rank::predict(&self.0, features, rows))))
+    }
 }
 
 type Rows<'py> = (PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, u32>);

@@ -8,10 +8,11 @@ import polars as pl
 
 from strudel.score.pairs import Array, ranks
 from strudel.score.salience.evidence import Evidence
-from strudel.score.salience.space import CHANNELS, RINGS, SCALE, Space
+from strudel.score.salience.known import RINGS, ring_means
+from strudel.score.salience.space import CHANNELS, SCALE, Space
 
-PROMISING = 250
-SUPPORTED = 150
+PROMISING = 160
+SUPPORTED = 120
 """The ranker looks at this many of a concept's pairs by their own promise, and at this many by its neighbours'."""
 FLAGS = ("subject", "pronoun", "plural")
 
@@ -23,17 +24,20 @@ class Candidates:
     features: dict[str, Array]
     vectors: Array
     """For each concept."""
+    neighbours: tuple[Array, Array]
 
     @classmethod
     def of(cls, evidence: Evidence, space: Space) -> Self:
         vectors = space.place(evidence)
         nearest, cosines = space.neighbours(vectors, evidence.survey.words_of(evidence.concepts)[0])
-        votes, cell = space.votes(evidence.row, evidence.survey.slot[evidence.word], nearest, cosines)
+        votes, cell = space.known.votes(evidence.row, evidence.survey.slot[evidence.word], nearest, cosines)
         support = ranks(evidence.row, votes[1][cell, CHANNELS.index("rank")])
         chosen = np.flatnonzero((evidence.promise < PROMISING) | (support < SUPPORTED))
         features = _own(evidence, chosen) | _of_property(evidence, chosen) | _of_space(evidence, chosen, space, vectors)
-        features |= _of_neighbours(evidence, chosen, [sums[cell[chosen]] for sums in votes], cosines)
-        return cls(chosen, features | {"neighbours' rank": support[chosen]}, vectors)
+        features |= _of_neighbours(
+            evidence, chosen, ring_means(votes, cell[chosen], evidence.row[chosen], cosines, CHANNELS), cosines
+        )
+        return cls(chosen, features | {"neighbours' rank": support[chosen]}, vectors, (nearest, cosines))
 
 
 def _own(evidence: Evidence, chosen: Array) -> dict[str, Array]:
@@ -104,12 +108,10 @@ def _dots(rows: Array, others: Array) -> Array:
     return np.asarray(np.einsum("ij,ij->i", rows.astype(np.int16), others.astype(np.int16)))
 
 
-def _of_neighbours(evidence: Evidence, chosen: Array, votes: list[Array], cosines: Array) -> dict[str, Array]:
-    row = evidence.row[chosen]
+def _of_neighbours(evidence: Evidence, chosen: Array, means: dict[str, Array], cosines: Array) -> dict[str, Array]:
     usual = (evidence.survey.reach[evidence.word[chosen]] + 1) / len(evidence.survey.slot)
-    features = {"nearness of neighbours": cosines[:, : RINGS[1]].mean(axis=1)[row]}
-    for ring, sums in zip(RINGS, votes, strict=True):
-        means = sums.T / (cosines[:, :ring].sum(axis=1) + 1e-6)[row]
-        features |= {f"{ring} neighbours: {name}": mean for name, mean in zip(CHANNELS, means, strict=True)}
-        features[f"{ring} neighbours over chance"] = means[CHANNELS.index("has")] / usual
-    return features
+    return {
+        **means,
+        **{f"{ring} neighbours over chance": means[f"{ring} neighbours: has"] / usual for ring in RINGS},
+        "nearness of neighbours": cosines[:, : RINGS[1]].mean(axis=1)[evidence.row[chosen]],
+    }

@@ -1,11 +1,12 @@
-"""A ranker: boosted trees as plain JSON."""
+"""A ranker: two sets of boosted trees, as plain JSON."""
 
 import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,18 +14,42 @@ from strudel import _core
 from strudel.count.settings import DATA
 from strudel.errors import InputError
 from strudel.files import PathLike, replacing
-from strudel.score.pairs import Array, ranks
+from strudel.score.pairs import Array
 
-FIRST_TREES = 40
 Tree = list[tuple[int, float, int, int]]
 """Nodes, the root first: a feature, a threshold and two later nodes, the first for values up to the threshold.
 A leaf has the feature -1, and its value in place of the threshold."""
 
 
 @dataclass(frozen=True)
-class Ranker:
+class Trees:
     features: list[str]
     trees: list[Tree]
+
+    @cached_property
+    def _forest(self) -> _core.Forest:
+        return _core.Forest(self.trees, len(self.features))
+
+    @classmethod
+    def parse(cls, data: dict[str, Any]) -> Self:
+        trees = cls(list(map(str, data["features"])), [list(map(tuple, tree)) for tree in data["trees"]])
+        _ = trees._forest
+        return trees
+
+    def predict(self, features: Mapping[str, Array]) -> Array:
+        """Saliences between 0 and 1. A feature that this grammar lacks counts as 0."""
+        matrix = np.empty((len(self.features), len(features["count"])), dtype=np.float32)
+        for row, name in zip(matrix, self.features, strict=True):
+            row[:] = features.get(name, 0)
+        return np.asarray(1 / (1 + np.exp(-self._forest.predict(matrix).astype(np.float64))))
+
+
+@dataclass(frozen=True)
+class Ranker:
+    first: Trees
+    """Judges every candidate, of the concept and of its neighbours."""
+    second: Trees
+    """Judges the best of them, knowing what the first found for the neighbours."""
     about: str = ""
 
     @classmethod
@@ -32,40 +57,23 @@ class Ranker:
         """Read a ranker's file, or with no path the one that ships with Strudel."""
         try:
             return cls.parse(Path(path or DATA / "salience.json").read_bytes())
-        except (OSError, ValueError, TypeError, KeyError) as error:
+        except (OSError, ValueError, TypeError, KeyError, OverflowError) as error:
             raise InputError(f"{path}: not a ranker ({error}); make one with strudel fit") from error
 
     @classmethod
     def parse(cls, content: bytes) -> Self:
         data = json.loads(content)
-        trees = [[(int(a), float(b), int(c), int(d)) for a, b, c, d in tree] for tree in data["trees"]]
-        for tree in trees:
-            later = (at < min(node[2:]) <= max(node[2:]) < len(tree) for at, node in enumerate(tree) if node[0] >= 0)
-            if not tree or not all(later) or max(tree)[0] >= len(data["features"]):
-                raise ValueError("a tree is damaged")
-        return cls(list(map(str, data["features"])), trees, str(data.get("about", "")))
+        return cls(Trees.parse(data["first"]), Trees.parse(data["second"]), str(data.get("about", "")))
 
     def dumps(self) -> bytes:
-        text = json.dumps({"about": self.about, "features": self.features, "trees": self.trees}, separators=(",", ":"))
-        return text.replace("]],", "]],\n").encode() + b"\n"
+        stages = {"first": self.first, "second": self.second}
+        data = {name: {"features": each.features, "trees": each.trees} for name, each in stages.items()}
+        return json.dumps({"about": self.about, **data}, separators=(",", ":")).replace("]],", "]],\n").encode() + b"\n"
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.dumps()).hexdigest()[:16]
 
     def save(self, path: PathLike) -> None:
         with replacing(path) as draft:
             draft.write_bytes(self.dumps())
-
-    def shortlist(self, features: Mapping[str, Array], groups: Array, most: int) -> tuple[Array, Array]:
-        """The places of the `most` likeliest pairs in each sorted group, and their saliences, between 0 and 1.
-
-        The first trees choose the pairs, which spares the rest most of their work. A missing feature counts as 0.
-        """
-        matrix = np.zeros((len(self.features), len(groups)), dtype=np.float32)
-        for row, name in zip(matrix, self.features, strict=True):
-            row[:] = features.get(name, 0)
-        early = _core.predict(self.trees[:FIRST_TREES], matrix)
-        passed = np.flatnonzero(ranks(groups, early) < most)
-        odds = early[passed] + _core.predict(self.trees[FIRST_TREES:], matrix.take(passed, axis=1))
-        return passed, 1 / (1 + np.exp(-odds.astype(np.float64)))

@@ -1,4 +1,4 @@
-"""The third pass: ranks each concept's pairs, and words the best as a list that people can read."""
+"""The last pass: ranks each concept's pairs, and words the best as a list that people can read."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from strudel.progress import track
 from strudel.resources import MB, Resources, one_blas_thread
 from strudel.score.counts import Counts, Scored, word_numbers
 from strudel.score.pairs import Array, ordered, ranks, starts, sums
+from strudel.score.salience.consensus import Consensus
 from strudel.score.salience.evidence import Evidence
 from strudel.score.salience.features import Candidates
 from strudel.score.salience.ranker import Ranker
@@ -17,8 +18,6 @@ from strudel.score.salience.survey import Survey
 
 KEPT = 60
 """The most properties that a concept keeps."""
-SHORTLIST = 90
-"""How many of a concept's candidates the first trees pass on to the rest."""
 LOOSE = 0.6
 
 
@@ -39,13 +38,13 @@ def _score(counts: Counts, threshold: float, ranker: Ranker, resources: Resource
     survey = Survey.of(counts, resources)
     counts.drop_words()
     space = Space.of(survey, resources)
+    consensus = Consensus.of(survey, space, ranker.first, resources)
 
     def score_part(part: int) -> Scored:
         evidence = Evidence(survey, survey.pairs(part))
-        candidates = Candidates.of(evidence, space)
-        passed, salience = ranker.shortlist(candidates.features, evidence.row[candidates.chosen], SHORTLIST)
-        chosen, vectors = candidates.chosen[passed], candidates.vectors
-        salience *= _agreement(evidence)[chosen]
+        candidates = consensus.shortlist(evidence, Candidates.of(evidence, space))
+        chosen, vectors = candidates.chosen, candidates.vectors
+        salience = ranker.second.predict(candidates.features) * _agreement(evidence)[chosen]
         del candidates
         if threshold > 0:
             passed = evidence.llr[chosen] > threshold

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from strudel import _core
 from strudel.progress import track
 from strudel.resources import Resources, patiently
-from strudel.score.pairs import Array, ordered, starts
+from strudel.score.pairs import Array, ordered
 from strudel.score.salience.evidence import Evidence
+from strudel.score.salience.known import RINGS, Known
 from strudel.score.salience.survey import Survey
 
 if TYPE_CHECKING:
@@ -25,8 +24,6 @@ TYPED_PAIRS = 1500
 KNOWN_PAIRS = 500
 LEAST_TUPLES = 8
 """A concept with fewer is not placed in the embedding."""
-RINGS = (5, 15, 50)
-"""Neighbours are summed up to each of these ranks."""
 CHANNELS = ("has", "patterns", "strength", "llr", "rank", "category", "part", "quality")
 SCALE = 127
 """Vectors are rounded to whole numbers of this length. Their products are then exact, and so the same in any batch."""
@@ -41,10 +38,8 @@ class Space:
     """For each column, the log of its share."""
     basis: Array
     vectors: Array
-    known: tuple[Array, Array]
-    """The references' properties as sparse rows: their starts and their slots."""
-    values: Array
-    """For each of those, a byte in each of the `CHANNELS`."""
+    known: Known
+    """The references' most promising properties, in the `CHANNELS`."""
     centres: Array
     """For each slot, the direction of the mean vector of the references that have it."""
     coherence: Array
@@ -72,7 +67,8 @@ class Space:
         matrix = vstack(typed, format="csr")
         del typed
         resources.trim()
-        known, rows = np.concatenate(values), (np.concatenate([[0], *sizes]).cumsum(), np.concatenate(slots))
+        ends = np.concatenate([[0], *sizes]).cumsum()
+        known = Known(ends, np.concatenate(slots), np.concatenate(values), len(survey.profile))
         del values, slots
         resources.trim()
         totals = matrix.sum(axis=0, dtype=np.float64) + 1e-9
@@ -81,12 +77,12 @@ class Space:
         vectors = _rounded(matrix @ basis)
         del matrix
         resources.trim()
-        weights = known[:, CHANNELS.index("llr")].astype(np.float32)
-        weights = csr_array((weights, rows[1], rows[0]), shape=(len(vectors), len(survey.profile))).T
+        weights = known.values[:, CHANNELS.index("llr")].astype(np.float32)
+        weights = csr_array((weights, known.slots, known.starts), shape=(len(vectors), len(survey.profile))).T
         centres = weights @ vectors[:, : DIMENSIONS // 2]
         coherence = np.sqrt(np.einsum("ij,ij->i", centres, centres)) / (weights.sum(axis=1) + 32) / SCALE
         centres = np.concatenate([_rounded(some).astype(np.int8) for some in np.array_split(centres, 16)])
-        return cls(np.concatenate(concepts), columns, chance, basis, vectors, rows, known, centres, coherence)
+        return cls(np.concatenate(concepts), columns, chance, basis, vectors, known, centres, coherence)
 
     def place(self, evidence: Evidence) -> Array:
         """The vectors of a part's concepts. One with too little evidence has zeros."""
@@ -119,21 +115,6 @@ class Space:
         """Each word's place among the references, or -1."""
         place = np.searchsorted(self.concepts, words)
         return np.where(np.append(self.concepts, -1)[place] == words, place, -1)
-
-    def votes(self, rows: Array, slots: Array, nearest: Array, cosines: Array) -> tuple[list[Array], Array]:
-        """For each ring, the neighbours' channels summed by nearness for each distinct slot of each row, and each
-        given pair's place in those. A property and its negation ask the same of the neighbours.
-        """
-        order = ordered(rows, -slots.astype(np.float32))
-        new, cell = starts(rows, slots[order]), np.empty(len(rows), dtype=np.int64)
-        cell[order] = np.cumsum(new) - 1
-        asked = (np.searchsorted(rows[new], np.arange(len(nearest) + 1)), slots[order][new])
-        votes: list[Array] = []
-        for start, end in pairwise((0, *RINGS)):
-            ring = (np.ascontiguousarray(nearest[:, start:end]), np.ascontiguousarray(cosines[:, start:end]))
-            sums = _core.neighbour_sums(asked, *ring, self.known, self.values, len(self.centres))
-            votes.append(sums.reshape(-1, len(CHANNELS)) + (votes[-1] if votes else 0))
-        return votes, cell
 
 
 def _known(evidence: Evidence) -> tuple[Array, Array, Array]:
