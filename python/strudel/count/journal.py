@@ -6,11 +6,14 @@ how far the inputs had come that it draws on. A later build keeps the steps up t
 
 import hashlib
 import json
+import os
 import shutil
+import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +26,11 @@ from strudel.resources import Resources
 from strudel.urls import Download
 
 NAME = "journal"
+_JSON = json.JSONEncoder(default=str)
 
 
 def digest(*facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:32]
+    return hashlib.sha256(_JSON.encode(facts).encode()).hexdigest()[:32]
 
 
 def job_key(settings: Settings, resources: Resources, sentences: bool, first: int = 0) -> str:
@@ -44,15 +48,18 @@ def address(each: Input) -> str | None:
 
 def stamp(each: Input) -> str | None:
     """Changes when an input does, or the way in which it is read. It is `None` if that cannot be told."""
-    if (place := address(each)) is None:
-        return None
-    if isinstance(each.source, Download):
-        return (
-            digest(place, each.reading, each.if_text, each.size, each.source.version) if each.source.version else None
-        )
-    facts = Path(place).stat()
-    # A copy can keep the time of modification, but nothing keeps the time of change.
-    return digest(place, each.reading, each.if_text, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+    how = _reading_key(each.reading), each.if_text
+    if isinstance(source := each.source, Download):
+        return digest(source.url, how, each.size, source.version) if source.version else None
+    # pathlib would take longer than reading, in a folder of many small files.
+    with suppress(OSError):
+        if isinstance(source, Path) and stat.S_ISREG((facts := os.stat(source)).st_mode):  # noqa: PTH116
+            # A copy can keep the time of modification, but nothing keeps the time of change.
+            return digest(os.path.abspath(source), how, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)  # noqa: PTH100
+    return None
+
+
+_reading_key = lru_cache(repr)
 
 
 class Journal:

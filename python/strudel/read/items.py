@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from types import NoneType
 from typing import Any, NamedTuple
 
 from strudel.errors import InputError
@@ -35,15 +37,20 @@ class Kind(NamedTuple):
 def _is_sentence(item: Any) -> bool:
     if isinstance(item, str | bytes) or not isinstance(item, Sequence):
         return False
-    return all(isinstance(token, str) for token in item) or all(
-        isinstance(token, tuple | list) and all(isinstance(field, str | None) for field in token) for token in item
-    )
+    return _all_are(item, str) or (_all_are(item, (tuple, list)) and _all_are(chain(*item), (str, NoneType)))
+
+
+def _all_are(values: Iterable[Any], kinds: type | tuple[type, ...]) -> bool:
+    """With no Python code run for each value."""
+    return all(issubclass(kind, kinds) for kind in set(map(type, values)))
 
 
 def _vertical(sentence: Sequence[Any]) -> str:
-    tokens = ([token] if isinstance(token, str) else token for token in sentence)
-    fields = ([" ".join((field or "_").replace(LINE_END, " ").split()) for field in token] for token in tokens)
-    lines = "\n".join("\t".join(token) for token in fields).replace("&", "&amp;").replace("<", "&lt;")
+    tokens = list(zip(sentence)) if sentence and isinstance(sentence[0], str) else sentence
+    fields = list(chain(*tokens))
+    if not all(fields) or " " in (text := "".join(fields)) or not text.isprintable():
+        tokens = [[" ".join((field or "_").replace(LINE_END, " ").split()) for field in token] for token in tokens]
+    lines = "\n".join(map("\t".join, tokens)).replace("&", "&amp;").replace("<", "&lt;")
     return f"<s>\n{lines.replace('&lt;unknown>', '_')}\n</s>\n"
 
 

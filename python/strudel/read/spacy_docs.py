@@ -35,9 +35,13 @@ def conllu(doc: Any, *, opens: str = "# newdoc\n", split: bool = True) -> str:
 def _sentence(tokens: list[Any]) -> str:
     numbers, lines = {token.i: str(number) for number, token in enumerate(tokens, 1)}, []
     for token in tokens:
-        head = "" if not token.dep_ else "0" if token.head.i == token.i else numbers.get(token.head.i, "")
-        fields = [token.text, token.lemma_, token.pos_, token.tag_, str(token.morph), head, token.dep_, "", ""]
-        lines.append("\t".join([numbers[token.i], *(re.sub(r"[\x00-\x1f]", " ", field) or "_" for field in fields)]))
+        place, dep, head = token.i, token.dep_, ""
+        if dep:
+            head = "0" if (above := token.head.i) == place else numbers.get(above, "")
+        fields = [token.text, token.lemma_, token.pos_, token.tag_, str(token.morph), head, dep]
+        if not "".join(fields).isprintable():
+            fields = [re.sub(r"[\x00-\x1f]", " ", field) for field in fields]
+        lines.append("\t".join([numbers[place], *[field or "_" for field in fields], "_\t_"]))
     return "\n".join(lines) + "\n\n"
 
 

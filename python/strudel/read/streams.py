@@ -14,6 +14,7 @@ from strudel.errors import InputError
 CHUNK = 1 << 18
 LINE_END = "\0"
 """Counts a line or item of the user's own, in columns that were written from them."""
+_JSON = json.JSONEncoder(ensure_ascii=False, default=lambda _: 0)
 
 
 class Written:
@@ -94,4 +95,4 @@ def _damaged(name: str) -> InputError:
 
 
 def json_line(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=lambda _: 0) + "\n"
+    return _JSON.encode(value) + "\n"
