@@ -1,5 +1,7 @@
 """The command line: a thin shell over the Python API. Importing a module of commands registers them."""
 
+import gc
+import os
 import sys
 import warnings
 
@@ -11,6 +13,11 @@ __all__ = ["adjectives", "analyses", "corpus", "evaluation", "evidence", "main",
 
 
 def main() -> None:
+    # Imports make most of a command's objects and none of its garbage, and the collector would visit them many times.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    # SciPy's idle threads would spin.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     warnings.simplefilter("always", StrudelWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")
     try:
@@ -18,3 +25,5 @@ def main() -> None:
     except (StrudelError, OSError) as error:
         say(f"error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()
