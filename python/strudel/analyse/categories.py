@@ -115,8 +115,7 @@ def _descriptive(model: Tables, members: pl.DataFrame, weighting: Weighting) -> 
     """The typed properties with the largest sum over a cluster's unit rows, and the relation that most members give."""
     rows = typed_properties(model, members["concept"], weighting)
     rows = rows.with_columns(pl.col("weight") / pl.col("weight").pow(2).sum().over("concept").sqrt())
-    relations = model.stored("properties", members["concept"], ["concept", "property", "pos", "relation"])
-    rows = rows.join(relations, on=["concept", "property", "pos"]).join(members, on="concept")
+    rows = rows.join(members, on="concept")
     pair, total = ["cluster", "property", "pos"], pl.col("weight").sort().sum()
     votes = rows.group_by(*pair, "relation").agg(total, members=pl.len()).sort("weight", "relation")
     votes = votes.group_by(pair).agg(pl.col("relation").last(), pl.col("members").sum())

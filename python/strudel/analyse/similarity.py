@@ -10,7 +10,6 @@ from strudel.analyse.vectors import (
     choose_weighting,
     embedded_places,
     highest,
-    per_model,
     places,
     property_index,
 )
@@ -96,18 +95,14 @@ def compare(model: Tables, first: str, second: str, top: int | None) -> pl.DataF
     return pl.concat(rows[:top].select(pl.lit(name).alias("section"), *columns) for name, rows in sections)
 
 
-@per_model
-def _pairs(model: Tables) -> pl.DataFrame:
-    return model.stored("properties", None, ["concept", *PAIR, "score", "relation"])
-
-
 def having(model: Tables, word: str, top: int | None, relation: str | None, among: ConceptsLike) -> pl.DataFrame:
     require(top is None or top >= 1, f"top is {top}, and must be 1 or more")
     tagged = re.fullmatch(r"(.+)-([njv])", word.strip())
     forms, name = spellings(tagged[1] if tagged else word.strip()), pl.col("property")
     # "neck" also finds "long neck", but "fly" must not find "not fly".
     phrase = pl.any_horizontal(name.str.ends_with(f" {form}") for form in forms) & ~name.str.starts_with("not ")
-    rows = _pairs(model).filter(name.is_in(forms) | phrase)
+    columns = ["concept", *PAIR, "score", "relation"]
+    rows = model.stored("properties", None, columns, lambda rows: rows.filter(name.is_in(forms) | phrase))
     if tagged:
         rows = rows.filter(pl.col("pos") == tagged[2])
     if rows.is_empty():

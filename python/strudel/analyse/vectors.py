@@ -98,15 +98,18 @@ def choose_weighting(model: Tables, weighting: Weighting | None) -> Weighting:
 
 
 def typed_properties(model: Tables, concepts: pl.Series | None, weighting: Weighting) -> pl.DataFrame:
-    """The columns concept, property, pos, type (the pair's commonest) and weight, for pairs that have a type."""
+    """The columns concept, property, pos, relation, type (the commonest) and weight, for pairs that have a type."""
     # PPMI takes its margins from the whole model, so that a row does not depend on what else was asked for.
-    columns = ["concept", "property", "pos", "score", "count", "types"]
-    rows = model.stored("properties", None if weighting == "ppmi" else concepts, columns)
-    rows = rows.with_columns(type=pl.col("types").list.first()).drop("types").drop_nulls("type")
+    rows = model.stored(
+        "properties",
+        None if weighting == "ppmi" else concepts,
+        ["concept", "property", "pos", "relation", "score", "count", "types"],
+        lambda rows: rows.with_columns(type=pl.col("types").list.first()).drop("types").drop_nulls("type"),
+    )
     score, count = pl.col("score"), pl.col("count").cast(pl.Float64)
     chance = count.sum().over("concept") * count.sum().over("type", "property") / count.sum()
     weight = {"log": score.log1p(), "ppmi": (count / chance).log()}.get(weighting, score)
-    rows = rows.select("concept", "property", "pos", "type", weight=weight).filter(pl.col("weight") > 0)
+    rows = rows.select("concept", "property", "pos", "relation", "type", weight=weight).filter(pl.col("weight") > 0)
     return rows if concepts is None else rows.filter(pl.col("concept").is_in(concepts.implode()))
 
 

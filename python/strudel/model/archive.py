@@ -19,6 +19,8 @@ from strudel.urls import failing, filesystem, shown
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+AT_ONCE = 8 << 20
+"""Bytes of Parquet that are decoded together."""
 
 
 class _Reader(io.RawIOBase):
@@ -132,6 +134,18 @@ class Archive:
         with self.checked():
             return pl.read_parquet(content, columns=columns)
 
+    def tables(self, names: list[str], query: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
+        """What a query leaves of some parts. It gets several at a time, which polars decodes side by side."""
+        found, contents = [], []
+        for name in names:
+            contents.append(self.read(f"{name}.parquet"))
+            if sum(map(len, contents)) >= AT_ONCE or name == names[-1]:
+                with self.checked():
+                    found.append(query(pl.scan_parquet(contents)).collect())
+                contents = []
+        with self.checked():
+            return pl.concat(found, rechunk=True)
+
     def put(self, name: str, table: pl.DataFrame, level: int = 1) -> None:
         self.write(f"{name}.parquet", parquet(table, level))
 
@@ -153,7 +167,8 @@ class Archive:
         return manifest
 
     def put_manifest(self, manifest: dict[str, Any]) -> None:
-        self.write(MANIFEST, json.dumps({"format": FORMAT} | manifest, indent=1).encode())
+        # Indented JSON is written by Python code, which takes seconds for a folder of many files.
+        self.write(MANIFEST, json.dumps({"format": FORMAT} | manifest).encode())
 
 
 def parquet(table: pl.DataFrame, level: int = 1) -> bytes:

@@ -1,9 +1,9 @@
 """An open model: its tables, and descriptions from them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,7 @@ LITTLE_EVIDENCE = 50
 SHOWN_SHARE = 0.1
 """A sketch shows the types with this share or more."""
 
+Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
 ConceptsLike = str | WordsLike | None
 """One concept as a string, several as an iterable or as the `Path` of a list, or with `None` all."""
 
@@ -107,13 +108,26 @@ class Tables:
         near = difflib.get_close_matches(word.lower(), common.to_list(), n=3, cutoff=0.7)
         return f" (did you mean {' or '.join(near)}?)" if near else ""
 
-    def stored(self, table: str, concepts: pl.Series | None = None, columns: list[str] | None = None) -> pl.DataFrame:
-        """The rows of a table that is stored in parts, such as `properties`, for some concepts or all."""
+    def stored(
+        self,
+        table: str,
+        concepts: pl.Series | None = None,
+        columns: list[str] | None = None,
+        narrow: Callable[[pl.LazyFrame], pl.LazyFrame] = lambda rows: rows,
+    ) -> pl.DataFrame:
+        """The rows of a table that is stored in parts, such as `properties`, for some concepts or all.
+
+        `narrow` gets the rows of a few whole concepts at a time, so what it drops never fills the memory.
+        """
+        chosen = pl.col(columns) if columns else pl.all()
         if concepts is None:
-            return pl.concat(self.archive.table(part, columns) for part in self.archive.parts(table))
-        wanted = pl.col("concept").is_in(concepts.implode())
-        parts = self._index.filter(wanted)["part"].drop_nulls().unique().sort().to_list() or [0]
-        return pl.concat(self.archive.table(part_name(table, part), columns).filter(wanted) for part in parts)
+            return self.archive.tables(self.archive.parts(table), lambda rows: narrow(rows.select(chosen)))
+        wanted = self._index.filter(pl.col("concept").is_in(concepts.implode()))
+        parts = [part_name(table, part) for part in wanted["part"].drop_nulls().unique().sort().to_list() or [0]]
+        names = wanted.lazy().select("concept")
+        return self.archive.tables(
+            parts, lambda rows: narrow(rows.join(names, "concept", "semi", maintain_order="left").select(chosen))
+        )
 
     def describe(
         self,
@@ -132,24 +146,31 @@ class Tables:
         """The stored rows behind `describe`, with whole sketches, and with the name that was `given`."""
         require(order in ("score", "llr"), f"there is no order {order}; choose score or llr")
         names = self.resolve(concepts)
-        rows = self.stored("properties", None if concepts is None else names["concept"])
         if concepts is not None:
-            bare = names.join(rows, on="concept", how="anti", maintain_order="left")["given"].to_list()
-            if bare:
+            asked = pl.col("concept").is_in(names["concept"].implode())
+            described = self._index.filter(asked, pl.col("properties") > 0)
+            if bare := names.join(described, on="concept", how="anti", maintain_order="left")["given"].to_list():
                 note(f"in the corpus, but with no significant property: {', '.join(bare)}")
-        if order == "llr":
-            rows = rows.with_columns(score="llr").sort("llr", descending=True, maintain_order=True)
-        rows = self.narrowed(rows, top, relation, "concept")
+
+        def narrow(rows: pl.LazyFrame) -> pl.LazyFrame:
+            if order == "llr":
+                rows = rows.with_columns(score="llr")
+                rows = rows.sort("concept", "llr", descending=[False, True], maintain_order=True)
+            return self.narrowed(rows, top, relation, "concept")
+
+        rows = self.stored("properties", None if concepts is None else names["concept"], narrow=narrow)
         return names.join(rows, on="concept", maintain_order="left_right")
 
-    def narrowed(self, rows: pl.DataFrame, top: int | None, relation: str | None, by: str = "given") -> pl.DataFrame:
-        """Each concept's first `top` rows with a relation."""
+    def narrowed(self, rows: Rows, top: int | None, relation: str | None, by: str = "given") -> Rows:
+        """Each concept's first `top` rows with a relation. A concept's rows must follow each other."""
         require(top is None or top >= 1, f"top is {top}, and must be 1 or more")
         if relation is not None:
             known = sorted({entry["relation"] for entry in self.settings.file.get("types", {}).values()} | {"related"})
             require(relation in known, f"there is no relation {relation}; choose from {', '.join(known)}")
             rows = rows.filter(pl.col("relation") == relation)
-        return rows if top is None else rows.filter(pl.int_range(pl.len()).over(by) < top)
+        place = pl.int_range(pl.len())
+        first = pl.when(pl.col(by).ne_missing(pl.col(by).shift())).then(place).forward_fill()
+        return rows if top is None else rows.filter(place - first < top)
 
     def shown(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows of `best` as people read them: with glosses, and sketches in the article's notation."""
@@ -160,7 +181,8 @@ class Tables:
         names = shares.select(pl.col("type").unique()).with_columns(name=notation(pl.col("type")))
         shares = shares.join(names, on="type", maintain_order="left")
         text = pl.format("{} {}%", "name", (100 * pl.col("share")).round().cast(pl.UInt8))
-        sketches = shares.with_columns(sketch=text).group_by("row").agg(pl.col("sketch").str.join(", "))
+        sketches = shares.with_columns(sketch=text).group_by("row").agg("sketch")
+        sketches = sketches.with_columns(pl.col("sketch").list.join(", "))
         rows = rows.with_row_index("row").join(sketches, on="row", how="left", maintain_order="left")
         return rows.select(
             pl.col("given").alias("concept"),

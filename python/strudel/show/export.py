@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 import polars as pl
+import polars.selectors as cs
 
 from strudel.analyse.vectors import Weighting
 from strudel.errors import ModelError, note, require
@@ -102,7 +103,7 @@ def save_table(table: pl.DataFrame, path: Path) -> None:
 def authors_lines(rows: pl.DataFrame) -> pl.DataFrame:
     """The article's model file: concept, property and score, then type, count and proportion for each main type."""
     fields = pl.concat_str("type", "count", pl.col("share").round(4), separator="\t")
-    sketches = flat(main_types(rows)).group_by("row").agg(sketch=fields.str.join("\t"))
+    sketches = flat(main_types(rows)).group_by("row").agg(sketch=fields).with_columns(cs.list().list.join("\t"))
     rows = flat(rows.select("given", "property", "pos", "llr")).with_row_index("row")
     rows = rows.join(sketches, on="row", how="left", maintain_order="left")
     fields = pl.concat_str(

@@ -61,7 +61,7 @@ class AdjectiveCounts:
             words, types = archive.table("words"), archive.table("types")["type"]
             wanted = (words["pos"] == "j").arg_true().implode()
             columns = ["concept", "property", "type", "count"]
-            rows = pl.concat(archive.table(part, columns).filter(pl.col("property").is_in(wanted)) for part in parts)
+            rows = archive.tables(parts, lambda rows: rows.select(columns).filter(pl.col("property").is_in(wanted)))
             names = [words["word"].gather(rows[column]).alias(column) for column in ("concept", "property")]
             rows = rows.with_columns(*names, type=types.gather(rows["type"]))
         else:
