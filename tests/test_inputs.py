@@ -95,7 +95,7 @@ def test_a_pronoun_looks_back_across_any_edge_of_a_block_but_not_of_a_paragraph(
     pairs = {row[:2] for row in whole}
     assert ("tiger", "eat-v") in pairs and ("tiger", "drink-v") not in pairs and ("meat", "drink-v") not in pairs
     for block in range(1, (tmp_path / name).stat().st_size, 7):
-        assert sorted(list_tuples(inputs, settings, Resources(1, block=block)).rows()) == whole
+        assert sorted(list_tuples(inputs, settings, Resources(1, block=block, part=2)).rows()) == whole
 
 
 @pytest.fixture

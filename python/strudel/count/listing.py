@@ -18,7 +18,9 @@ def list_tuples(inputs: list[Input], settings: Settings, resources: Resources) -
     with tempfile.TemporaryDirectory() as folder:
         counted = count(inputs, settings, resources, Path(folder), patterns=True)
         merge = _core.Merge(counted.runs)
-        rows = pl.concat(resources.map(lambda span: pl.DataFrame(merge.part(*span)[0]), merge.plan(resources.part)))
+        parts = resources.map(lambda span: pl.DataFrame(merge.part(*span)[0]), merge.plan(resources.part))
+        # The core gives each part's columns in any order.
+        rows = pl.concat(parts, how="diagonal")
     assert counted.patterns is not None
     words, types = words_of(merge), pl.Series(merge.types())
     rows = rows.filter(choose_concepts(words, settings).gather(rows["concept"]))
