@@ -183,7 +183,7 @@ def time_calls(*names):
             Path("/proc/self/clear_refs").write_text("5")
             before, wall, cpu = resident("VmRSS"), time.perf_counter(), time.process_time()
             eval(row.call, scope | {"m": strudel.load("model.strudel")})
-            costs[row.name] = time.perf_counter() - wall, time.process_time() - cpu, resident("VmHWM") - before
+            costs[row.name] = time.perf_counter() - wall, time.process_time() - cpu, max(resident("VmHWM") - before, 0)
     print(json.dumps(costs))
 
 
