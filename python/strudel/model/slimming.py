@@ -6,8 +6,9 @@ import polars as pl
 
 from strudel.errors import require
 from strudel.files import PathLike, replacing
-from strudel.model.archive import Archive, part_name
+from strudel.model.archive import Archive, parquet, part_name
 from strudel.model.tables import ConceptsLike, Tables
+from strudel.resources import Resources
 
 ROWS = 1 << 16
 """Larger parts than a full model's compress better."""
@@ -26,21 +27,21 @@ def write_slim(
     index = model.concepts.filter(pl.col("concept").is_in(model.resolve(concepts)["concept"].implode()))
     if most is not None:
         index = index.sort("frequency", descending=True, maintain_order=True).head(most).sort("concept")
-    rows = model.stored("properties", index["concept"]).sort("concept", maintain_order=True)
-    if top is not None:
-        rows = rows.filter(pl.int_range(pl.len()).over("concept") < top)
+    rows = model.stored("properties", index["concept"], narrow=lambda rows: model.narrowed(rows, top, None, "concept"))
+    rows = rows.sort("concept", maintain_order=True)
     rows = rows.with_columns(pl.col("score").round(3), pl.col("llr").round(1))
     rows = rows.with_columns(part=(pl.int_range(pl.len()).first().over("concept") // ROWS).rank("dense") - 1)
     sizes = rows.group_by("concept").agg(pl.col("part").first(), properties=pl.len())
     index = index.drop("properties").join(sizes, on="concept", how="left", maintain_order="left")
     index = index.select("concept", "frequency", "tuples", pl.col("properties").fill_null(0), "part")
     with replacing(path) as draft, Archive(draft, "w") as slim:
-        for number, part in enumerate(rows.partition_by("part") or [rows]):
-            slim.put(part_name("properties", number), part.drop("part"), LEVEL)
+        parts = Resources.of().map(lambda part: parquet(part.drop("part"), LEVEL), rows.partition_by("part") or [rows])
+        for number, content in enumerate(parts):
+            slim.write(f"{part_name('properties', number)}.parquet", content)
         slim.put("concepts", index, LEVEL)
         words = pl.concat([rows["property"].str.extract("([^ ]*)$"), rows["type"].str.extract("^(.*)-v")]).unique()
         slim.put("forms", model.archive.table("forms").filter(pl.col("word").is_in(words.implode())), LEVEL)
-        if model.embedding is not None:
+        if "embedding.parquet" in model.archive:
             vectors = model.archive.table("embedding").join(index, on="concept", how="semi", maintain_order="left")
             slim.put("embedding", vectors, LEVEL)
         for name in filter(model.archive.__contains__, WHOLE):
