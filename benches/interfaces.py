@@ -29,6 +29,8 @@ from typing import NamedTuple
 DATA = Path(os.environ.get("STRUDEL_DATA", Path(__file__).parents[2] / "shared")).resolve()
 STRUDEL, MYSELF = [sys.executable, "-m", "strudel"], [sys.executable, str(Path(__file__).resolve())]
 FILE_WORDS = 100
+LONG = 2
+"""After a command of more seconds than this, its call would only do the same work again, and is left to --all."""
 
 
 class Row(NamedTuple):
@@ -44,23 +46,29 @@ def exporting(ending):
     return Row(f"export .{ending}", f"export -o out.{ending}", f"m.export('out.{ending}')")
 
 
-def building(name, source):
-    """The call would read the file just as the command does."""
-    return Row(f"build, {name}", f"build {source} -o out.strudel", None)
+def reading(name, source):
+    """Under `paper`, whose scoring is quick, so that the reading shows."""
+    return Row(f"paper build, {name}", f"build {source} -o out.strudel --preset paper", None)
 
 
+def iterating(name, items):
+    return Row(f"paper build, {name}", None, "build(iter(given), preset='paper')", items)
+
+
+BUILD = Row("build, raw", "build text.txt -o model.strudel", "build('text.txt')")
 ON_TEXT = [
-    Row("build, raw", "build text.txt -o model.strudel", "build('text.txt')"),
-    Row("tag", "tag text.txt -o text.vrt", "tag('text.txt', 'out.vrt')"),
-    building("tagged", "text.vrt"),
-    *(building(f".{ending}", f"text.txt.{ending}") for ending in ("gz", "bz2", "xz", "zst")),
-    building("JSON Lines", "text.jsonl"),
-    building(f"files of {FILE_WORDS} words", "files"),
-    Row("build, strings", None, "build(iter(given))", "texts()"),
-    Row("build, tagged sentences", None, "build(iter(given))", "sentences()"),
-    *([Row("build, spaCy Docs", None, "build(iter(given))", "docs()")] if importlib.util.find_spec("spacy") else []),
+    BUILD,
+    reading("raw", "text.txt"),
+    reading("tagged", "text.vrt"),
+    *(reading(f".{ending}", f"text.txt.{ending}") for ending in ("gz", "bz2", "xz", "zst")),
+    reading("JSON Lines", "text.jsonl"),
+    reading(f"files of {FILE_WORDS} words", "files"),
+    iterating("strings", "texts()"),
+    iterating("tagged sentences", "sentences()"),
+    *([iterating("spaCy Docs", "docs()")] if importlib.util.find_spec("spacy") else []),
+    Row("tag", "tag text.txt -o out.vrt", "tag('text.txt', 'out.vrt')"),
     Row("tuples", "tuples text.txt", "tuples('text.txt')"),
-    Row("explain, a tenth", "explain -", "explain(given)", "Path('tenth.txt').read_text('utf-8')"),
+    Row("explain, a hundredth", "explain -", "explain(given)", "Path('start.txt').read_text('utf-8')"),
     Row("merge", "merge model.strudel other.strudel -o out.strudel", "merge(['model.strudel', 'other.strudel'])"),
     Row("add", "add model.strudel other.txt -o out.strudel", "add('model.strudel', 'other.txt')"),
     Row("concordance", "concordance {a} {p} -m model.strudel", "m.concordance(a, p)"),
@@ -84,7 +92,7 @@ ON_MODEL = [
 
 def paragraphs(name):
     text = subprocess.run(["zstd", "-dc", DATA / "corpus" / f"{name}.txt.zst"], capture_output=True, check=True).stdout
-    return [line for line in text[-30_000_000:].decode(errors="ignore").split("\n")[1:] if line]
+    return [line for line in text.decode().split("\n") if line]
 
 
 def runs(lines, words):
@@ -108,7 +116,7 @@ def write_text(words):
         "text.txt.bz2": bz2.compress(text),
         "text.txt.xz": lzma.compress(text, preset=0),
         "text.jsonl": "".join(json.dumps({"text": line}) + "\n" for line in lines).encode(),
-        "tenth.txt": "\n".join(next(runs(lines, int(words) // 10))).encode(),
+        "start.txt": "\n".join(next(runs(lines, int(words) // 100))).encode(),
         "other.txt": "\n".join(other).encode(),
     }
     files |= {f"files/{n:06}.txt": "\n".join(run).encode() for n, run in enumerate(runs(lines, FILE_WORDS))}
@@ -121,7 +129,6 @@ def write_text(words):
 
     strudel.tag("text.txt", "text.vrt")
     strudel.build("other.txt", "other.strudel")
-    strudel.build("text.txt", "model.strudel")
 
 
 def choose_words():
@@ -189,9 +196,9 @@ def time_calls(*names):
 
 def time_command(row, folder):
     """A child's peak memory starts at its parent's, which is why this process leaves all work to others."""
-    words = json.loads((folder / "words.json").read_text())
+    words = {} if row is BUILD else json.loads((folder / "words.json").read_text())
     command = [each.format(**words) for each in row.command.split()] + ["-m", "model.strudel"] * (row in ON_MODEL)
-    source = folder / "tenth.txt" if "-" in command else Path(os.devnull)
+    source = folder / "start.txt" if "-" in command else Path(os.devnull)
     with source.open("rb") as given, tempfile.TemporaryFile() as said:
         start = time.perf_counter()
         process = subprocess.Popen(STRUDEL + command, cwd=folder, stdin=given, stdout=subprocess.DEVNULL, stderr=said)
@@ -201,21 +208,24 @@ def time_command(row, folder):
     return time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
-def measure(rows, folder, words, model):
+def measure(rows, folder, words, options):
     """For each row its command's cost and its call's."""
 
     def step(name, *arguments):
         return subprocess.run([*MYSELF, "--step", name, *arguments], cwd=folder, check=True, stdout=subprocess.PIPE)
 
     folder.mkdir(exist_ok=True)
-    if model:
+    if options.model:
         (folder / "model.strudel").unlink(missing_ok=True)
-        (folder / "model.strudel").symlink_to(model.resolve())
-    elif not (folder / "model.strudel").exists():
+        (folder / "model.strudel").symlink_to(options.model.resolve())
+    elif not (folder / "other.strudel").exists():
         step("write_text", str(words))
+    commands = {BUILD: time_command(BUILD, folder)} if BUILD in rows or not (folder / "model.strudel").exists() else {}
     step("choose_words")
-    calls = json.loads(step("time_calls", *(row.name for row in rows)).stdout)
-    return [(row.command and time_command(row, folder), calls.get(row.name)) for row in rows]
+    commands |= {row: time_command(row, folder) for row in rows if row.command and row is not BUILD}
+    called = [row.name for row in rows if options.all or not row.command or commands[row][0] < LONG]
+    calls = json.loads(step("time_calls", *called).stdout)
+    return [(commands.get(row), calls.get(row.name)) for row in rows]
 
 
 def main():
@@ -223,6 +233,7 @@ def main():
     parser.add_argument("--rows", default="", help="a regular expression for the rows' names")
     parser.add_argument("--words", type=int, nargs="+", default=[2000, 300_000, 3_000_000])
     parser.add_argument("--model", type=Path)
+    parser.add_argument("--all", action="store_true", help=f"time the call too after a command of over {LONG} s")
     parser.add_argument("--cpu", action="store_true", help="give CPU seconds, for a busy machine")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs for the next run")
     parser.add_argument("--step", nargs="+", help=argparse.SUPPRESS)
@@ -235,12 +246,13 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         root = (options.keep or Path(scratch)).resolve()
         root.mkdir(exist_ok=True)
-        columns = [measure(rows, root / str(words), words, options.model) for words in sizes.values()]
+        columns = [measure(rows, root / str(words), words, options) for words in sizes.values()]
 
     def cell(cost, sign):
         return f"{cost[options.cpu]:.{2 if cost[options.cpu] >= 0.1 else 3}f} s, {sign}{cost[2]:,.0f}" if cost else ""
 
-    print("Time and MiB: a command's peak, and what a call adds to its process at most.\n")
+    print("Time and MiB: a command's peak, and what a call adds to its process at most.")
+    print("" if options.all else f"A call is left out where its command took over {LONG} s.\n")
     print("| |", " | ".join(f"{size}: command | call" for size in sizes), "|\n|---|" + "---:|" * 2 * len(sizes))
     for row, *costs in zip(rows, *columns, strict=True):
         print(f"| {row.name} |", " | ".join(f"{cell(command, '')} | {cell(call, '+')}" for command, call in costs), "|")
