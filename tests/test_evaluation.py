@@ -162,3 +162,8 @@ def test_commands(save, run, tmp_path):
         "no type sketches"
         in run("evaluate", "types", save("car,wheel,part"), "-m", tmp_path / "people", status=1).stderr
     )
+
+
+def test_columns_is_a_reading_option_of_baselines_too(shards):
+    told = baselines.svd(shards[0], least=2, dimensions=5, columns="form,tag,lemma")
+    assert told.describe().equals(baselines.svd(shards[0], least=2, dimensions=5).describe())

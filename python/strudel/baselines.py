@@ -41,7 +41,7 @@ def svd(
     concepts: WordsLike | None = None,
     *,
     window: int = 20,
-    columns: int = 5000,
+    contexts: int = 5000,
     least: int = 1000,
     dimensions: int = 300,
     threads: int | None = None,
@@ -53,7 +53,7 @@ def svd(
         corpus: As for `strudel.build`.
         concepts: By default, the nouns among the rows.
         window: How many tokens apart two words of a sentence may be.
-        columns: How many of the most frequent words are columns.
+        contexts: How many of the most frequent words are columns.
         least: Beside the concepts, the rows are the words seen this often, less the 10 most frequent.
         dimensions: How many singular vectors are kept.
     """
@@ -65,7 +65,7 @@ def svd(
         require(len(common) > 0, f"too few words are seen {least:,} times to be properties; lower --least")
         nouns = _nouns(common if concepts is None else words["word"], concepts)
         rows = pl.concat([nouns, common]).unique(maintain_order=True)
-        counts = _contexts(inputs, resources, rows, words["word"][:columns], window)
+        counts = _contexts(inputs, resources, rows, words["word"][:contexts], window)
     space = Vectors.latent(rows.to_list(), counts.astype(np.float32)).reduced(dimensions)
     unit, lemmas, found = space.unit(), rows.str.head(-2), []
     for at in range(len(nouns)):
@@ -80,21 +80,21 @@ def dv(
     corpus: CorpusLike,
     concepts: WordsLike | None = None,
     *,
-    columns: int = 10_000,
+    contexts: int = 10_000,
     threads: int | None = None,
     **reading: Any,
 ) -> Baseline:
     """Dependency vectors: the words up to three edges away in parsed CoNLL-U, weighted by log-likelihood.
 
-    A path counts 1/length. The dimensions are the `columns` most frequent content words, and by default the concepts
-    are the nouns among them.
+    A path counts 1/length. The dimensions are the `contexts` most frequent content words, and by default the
+    concepts are the nouns among them.
     """
     from scipy import sparse
 
     resources = Resources.of(threads)
     with _rereadable(corpus, Reading(**reading)) as inputs:
         words = _frequencies(inputs, resources)["word"]
-        features = words[:columns]
+        features = words[:contexts]
         nouns = _nouns(features if concepts is None else words, concepts)
         # The other frequent words are counted too, or a short list of concepts would be its own yardstick.
         rows = pl.concat([nouns, features]).unique(maintain_order=True)
