@@ -73,7 +73,7 @@ def speed(counts, gold):
     for estimator in UnitKMeans(), RoothLDA(), LexLDA(), BidirClus(), AttributeLinkage():
         seconds = timed(estimator.fit, X)
         found = pl.DataFrame({"adjective": adjectives, "cluster": estimator.labels_}).filter(pl.col("cluster") >= 0)
-        scores = strudel.evaluate_adjectives(found, gold)["ari"].to_numpy().round(3)
+        scores = strudel.evaluate.adjectives(found, gold)["ari"].to_numpy().round(3)
         print(f"{type(estimator).__name__}: a whole fit takes {seconds:.1f} s; ARI {scores}", flush=True)
 
 
@@ -84,7 +84,7 @@ def table(counts, gold):
         f"{'':24}{'published':16}{'by triple':24}by adjective\n{'':24}Rand    ARI     " + "Rand    ARI     cover   " * 2
     )
     for name, method, options, rand, ari, only in [*rows, ("default, all adjectives", "default", {}, "", "", None)]:
-        scores = strudel.evaluate_adjectives(strudel.adjectives(counts, method, words=only, **options), gold)
+        scores = strudel.evaluate.adjectives(strudel.adjectives(counts, method, words=only, **options), gold)
         cells = scores.select("rand", "ari", "coverage").to_numpy().ravel()
         print(f"{name:24}{rand:<8}{ari:<8}" + "".join(f"{cell:<8.3f}" for cell in cells), flush=True)
     print(f"{'singletons':40}" + "".join(f"{rand:<8.3f}{ari:<16.3f}" for rand, ari in scores[:, -2:].rows()))
@@ -92,7 +92,7 @@ def table(counts, gold):
 
 def ari(counts, gold, method="default", **options):
     found = strudel.adjectives(counts, method, words=gold["adjective"].to_list(), **options)
-    return strudel.evaluate_adjectives(found, gold)["ari"].to_numpy().round(3)
+    return strudel.evaluate.adjectives(found, gold)["ari"].to_numpy().round(3)
 
 
 def evidence(counts, gold):

@@ -189,14 +189,14 @@ def test_evaluation_worked_by_hand(tmp_path):
     gold = tmp_path / "gold.txt"
     gold.write_text("HEAT hot soup\nHEAT hot tea\n\nHEAT cold tea\nMOOD cold look\nMOOD glad face\nSIZE big car\n")
     found = pl.DataFrame({"adjective": ["hot", "cold", "other"], "cluster": [7, 7, 7]})
-    triple, adjective = strudel.evaluate_adjectives(found, gold).rows()
+    triple, adjective = strudel.evaluate.adjectives(found, gold).rows()
     # Of 15 pairs of triples, 4 share an attribute, 6 a cluster and 3 both; 2 share an adjective, 1 of them rightly.
     assert triple == pytest.approx(("triple", 6, 4 / 6, 11 / 15, 1.4 / 3.4, 11 / 15, (1 - 8 / 15) / (3 - 8 / 15)))
     # The tie for cold goes to HEAT, so the one pair is right.
     assert adjective == pytest.approx(("adjective", 4, 0.5, 1, 1, 5 / 6, 0))
     gold.write_text("HEAT hot soup\nHEAT hot\n")
     with pytest.raises(strudel.InputError, match="'HEAT hot' needs"):
-        strudel.evaluate_adjectives(found, gold)
+        strudel.evaluate.adjectives(found, gold)
 
 
 def test_the_evaluate_command(tmp_path, corpus):
@@ -207,5 +207,5 @@ def test_the_evaluate_command(tmp_path, corpus):
 
 def test_the_singleton_baseline_on_heiplas(shared):
     nothing = pl.DataFrame(schema={"adjective": pl.String, "cluster": pl.Int64})
-    scores = strudel.evaluate_adjectives(nothing, shared / "gold/heiplas-dev.txt")
+    scores = strudel.evaluate.adjectives(nothing, shared / "gold/heiplas-dev.txt")
     assert scores["ari"].to_list() == scores["singleton_ari"].to_list() == pytest.approx([0.231, 0], abs=5e-4)

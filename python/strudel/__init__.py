@@ -2,10 +2,11 @@
 
 from strudel import baselines, evaluate
 from strudel._core import __version__
-from strudel.analyse.adjectives import AdjectiveClasses, AdjectiveCounts, adjectives, evaluate_adjectives
+from strudel.analyse.adjectives import AdjectiveClasses, AdjectiveCounts, adjectives
 from strudel.analyse.property_types import PropertyTypes
 from strudel.analyse.vectors import Vectors
 from strudel.api import Model, add, build, explain, fit, load, merge, tuples
+from strudel.count.settings import preset_text as grammar
 from strudel.errors import (
     ClusterError,
     DiskError,
@@ -47,9 +48,9 @@ __all__ = [
     "baselines",
     "build",
     "evaluate",
-    "evaluate_adjectives",
     "explain",
     "fit",
+    "grammar",
     "load",
     "merge",
     "plots",

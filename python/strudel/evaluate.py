@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from strudel.analyse import norms
+from strudel.analyse.adjectives.evaluation import evaluate_adjectives as adjectives
 from strudel.analyse.baseline import Baseline, Semantics
 from strudel.analyse.partition import cluster
 from strudel.analyse.property_types import group_pairs, sketched_nouns
@@ -23,7 +24,7 @@ from strudel.model.tables import Tables
 from strudel.read import gold as read
 from strudel.read.wordlists import WordsLike, read_words, spellings
 
-__all__ = ["Evaluation", "Semantics", "categories", "properties", "similarity", "types"]
+__all__ = ["Evaluation", "Semantics", "adjectives", "categories", "properties", "similarity", "types"]
 
 Models = Semantics | Mapping[str, Semantics]
 """One model, or several by name."""

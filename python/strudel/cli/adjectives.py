@@ -57,7 +57,7 @@ def _number(text: str, rule: str) -> float:
     return int(number) if number.is_integer() else number
 
 
-def _source(corpus: list[str] | None, model: Path | None, pairs: Path | None) -> Source:
+def _source(corpus: list[str] | None, model: str | None, pairs: Path | None) -> Source:
     require(sum(map(bool, (corpus, model, pairs))) <= 1, "give only one of a corpus, --model and --pairs")
     return corpus or (strudel.AdjectiveCounts.from_pairs(pairs) if pairs else strudel.load(model))
 
@@ -110,4 +110,4 @@ def evaluate_adjectives(
     triples = read_triples(gold)
     words = None if every else triples["adjective"].to_list()
     found = strudel.adjectives(_source(corpus, model, pairs), words=words, **options)
-    show(strudel.evaluate_adjectives(found, triples), format)
+    show(strudel.evaluate.adjectives(found, triples), format)

@@ -11,7 +11,6 @@ from typer import Argument, Option
 import strudel
 from strudel.cli import options as opt
 from strudel.cli.app import app, say, show
-from strudel.count.settings import preset_text
 from strudel.read.summary import how_read
 from strudel.show.tables import ROWS, flat
 
@@ -123,4 +122,4 @@ def explain(
 @app.command()
 def grammar(preset: Annotated[Literal["default", "paper"], Argument()] = "default") -> None:
     """Print a built-in grammar, to read or to start your own from."""
-    sys.stdout.buffer.write(preset_text(preset).encode())
+    sys.stdout.buffer.write(strudel.grammar(preset).encode())

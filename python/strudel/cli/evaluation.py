@@ -14,10 +14,11 @@ from strudel.cli.app import app, evaluate, say, show
 from strudel.errors import require
 from strudel.model.archive import Archive
 from strudel.show.tables import Format
+from strudel.urls import shown
 
 Gold = Annotated[Path, Argument(help="The gold file. docs/evaluation.md says where to get one.")]
 Models = Annotated[
-    list[Path] | None,
+    list[str] | None,
     Option("--model", "-m", help="A model or baseline; repeat it to compare. By default, the one that ships."),
 ]
 Items = Annotated[Literal["summary", "items"], Option("--show")]
@@ -26,12 +27,12 @@ K = Annotated[int | None, Option("-k", help="The number of clusters. By default,
 Plot = Annotated[Path | None, Option(help="Draw the first model's confusion table in a .png, .svg or .pdf file.")]
 
 
-def opened(paths: list[Path] | None) -> dict[str, Any]:
-    def one(path: Path) -> measure.Semantics:
+def opened(paths: list[str] | None) -> dict[str, Any]:
+    def one(path: str) -> measure.Semantics:
         with Archive(path) as archive:
             return baselines.load(path) if "baseline" in archive.manifest() else strudel.load(path)
 
-    return {str(path): one(path) for path in paths} if paths else {"bundled": strudel.load()}
+    return {shown(path): one(path) for path in paths} if paths else {"bundled": strudel.load()}
 
 
 def report(result: measure.Evaluation, what: str, format: Format, plot: Path | None = None) -> None:

@@ -13,7 +13,9 @@ from strudel.read.options import InputFormat, Lines
 from strudel.show.tables import Format
 
 Corpus = Annotated[list[str], Argument(metavar="CORPUS...", help="Files, folders or globs, or - for standard input.")]
-Model = Annotated[Path | None, Option("--model", "-m", help="The model. By default, the one that ships with Strudel.")]
+Model = Annotated[
+    str | None, Option("--model", "-m", metavar="MODEL", help="A file or URL. By default, the model that ships.")
+]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 Concepts = Annotated[Path | None, Option("--concepts", help="A list of concepts: one a line, or a column of a table.")]
 Top = Annotated[int | None, Option("--top", help="The most rows for each concept.")]

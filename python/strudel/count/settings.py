@@ -19,7 +19,8 @@ LARGEST_GRAMMAR = 1 << 20
 SCORING = {"ranking": "llr", "threshold": 19.51, "listed_only": False, "examples": 0}
 
 
-def preset_text(preset: str) -> str:
+def preset_text(preset: str = "default") -> str:
+    """A built-in grammar, to read or to start your own from."""
     require(preset in PRESETS, f"there is no preset {preset}; choose {' or '.join(PRESETS)}")
     return (DATA / f"{preset}.toml").read_text(encoding="utf-8")
 

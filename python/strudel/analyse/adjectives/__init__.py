@@ -5,7 +5,6 @@ The estimators are in the modules `linkage`, `topics`, `bidir` and `base`, which
 
 from strudel.analyse.adjectives.classes import AdjectiveClasses
 from strudel.analyse.adjectives.counts import AdjectiveCounts
-from strudel.analyse.adjectives.evaluation import evaluate_adjectives
 from strudel.analyse.adjectives.induce import Method, adjectives
 
-__all__ = ["AdjectiveClasses", "AdjectiveCounts", "Method", "adjectives", "evaluate_adjectives"]
+__all__ = ["AdjectiveClasses", "AdjectiveCounts", "Method", "adjectives"]
