@@ -87,3 +87,8 @@ def test_capitals_plurals_and_senses_find_their_lemma_and_the_rest_is_reported()
 def test_a_literal_lemma_wins_under_paper():
     sentences = [[(form, "NNS", form), ("of", "IN", "of"), ("wine", "NN", "wine")] for form in ("glasses", "glass")]
     assert set(strudel.tuples(sentences, preset="paper", concepts=["glasses"])["concept"]) == {"glasses"}
+
+
+def test_a_heading_of_two_words_beats_an_earlier_column(tmp_path):
+    (path := tmp_path / "trials.csv").write_text("Prime,Target word\ncat,tiger\nnail,hammer\n")
+    assert read_words(path) == ["tiger", "hammer"]

@@ -19,7 +19,14 @@ HEADINGS = "concept word noun lemma stimulus adjective verb item target cue term
 NAMES = [
     name
     for one in HEADINGS
-    for name in (one, "stimuli" if one == "stimulus" else f"{one}s", f"{one} name", f"{one} list", f"english {one}")
+    for name in (
+        one,
+        "stimuli" if one == "stimulus" else f"{one}s",
+        f"{one} name",
+        f"{one} word",
+        f"{one} list",
+        f"english {one}",
+    )
 ]
 BULLET = re.compile(r"^([-*•]|\d+[.)])\s+|[,;]$")
 
