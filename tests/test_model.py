@@ -124,3 +124,8 @@ def test_a_closed_pipe_is_quiet(demo):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_pipes_are_utf8_whatever_the_code_page(run, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "café" in run("explain", "-", input="The café has tables.").stdout

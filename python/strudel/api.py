@@ -398,7 +398,8 @@ def _made(output: PathLike | None, write: Callable[[PathLike], object]) -> Model
         return Model(output)
     folder, owner = tempfile.mkdtemp(prefix="strudel-"), os.getpid()
 
-    def delete() -> None:
+    def delete(close: Callable[[], object] = lambda: None) -> None:
+        close()  # Windows deletes no file that is open.
         if os.getpid() == owner:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -407,7 +408,7 @@ def _made(output: PathLike | None, write: Callable[[PathLike], object]) -> Model
     except BaseException:
         delete()
         raise
-    weakref.finalize(model, delete)
+    weakref.finalize(model.archive, delete, model.archive.close)
     model._temporary = True
     return model
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import io
 import sys
 import warnings
 
@@ -13,6 +14,10 @@ __all__ = ["adjectives", "analyses", "corpus", "evaluation", "evidence", "main",
 
 
 def main() -> None:
+    # On Windows a pipe or file would get the local code page, which lacks most letters.
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     # Imports make most of a command's objects and none of its garbage, and the collector would visit them many times.
     gc.freeze()
     gc.set_threshold(100_000)
