@@ -81,7 +81,7 @@ class Model(Tables):
         `inferred` adds properties that only the concept's neighbours have, and a column that marks them.
         """
         if not inferred:
-            return super().describe(concepts, top, relation=relation, order=order)
+            return Description(super().describe(concepts, top, relation=relation, order=order))
         require(order == "score", "inferred properties have no log-likelihood ratio to order by")
         rows = self.narrowed(inference.with_inferred(self, self.best(concepts, None)), top, relation)
         return self.shown(rows).with_columns(rows["inferred"])

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -138,28 +138,34 @@ class Tables:
         order: Literal["score", "llr"] = "score",
     ) -> pl.DataFrame:
         """The best `top` properties of each concept, as people read them."""
-        return self.shown(self.best(concepts, top, relation=relation, order=order))
+        if concepts is not None:
+            return self.shown(self.best(concepts, top, relation=relation, order=order))
+
+        # Stored rows take several times the room of shown ones, so a whole model's are never held at once.
+        def show(rows: pl.LazyFrame) -> pl.LazyFrame:
+            return self.shown(self._ranked(rows, top, relation, order).with_columns(given="concept").collect()).lazy()
+
+        return self.stored("properties", narrow=show).sort("concept", maintain_order=True)
 
     def best(
         self, concepts: ConceptsLike, top: int | None, *, relation: str | None = None, order: str = "score"
     ) -> pl.DataFrame:
         """The stored rows behind `describe`, with whole sketches, and with the name that was `given`."""
-        require(order in ("score", "llr"), f"there is no order {order}; choose score or llr")
         names = self.resolve(concepts)
         if concepts is not None:
             asked = pl.col("concept").is_in(names["concept"].implode())
             described = self._index.filter(asked, pl.col("properties") > 0)
             if bare := names.join(described, on="concept", how="anti", maintain_order="left")["given"].to_list():
                 note(f"in the corpus, but with no significant property: {', '.join(bare)}")
-
-        def narrow(rows: pl.LazyFrame) -> pl.LazyFrame:
-            if order == "llr":
-                rows = rows.with_columns(score="llr")
-                rows = rows.sort("concept", "llr", descending=[False, True], maintain_order=True)
-            return self.narrowed(rows, top, relation, "concept")
-
+        narrow = partial(self._ranked, top=top, relation=relation, order=order)
         rows = self.stored("properties", None if concepts is None else names["concept"], narrow=narrow)
         return names.join(rows, on="concept", maintain_order="left_right")
+
+    def _ranked(self, rows: pl.LazyFrame, top: int | None, relation: str | None, order: str) -> pl.LazyFrame:
+        require(order in ("score", "llr"), f"there is no order {order}; choose score or llr")
+        if order == "llr":
+            rows = rows.with_columns(score="llr").sort("concept", "llr", descending=[False, True], maintain_order=True)
+        return self.narrowed(rows, top, relation, "concept")
 
     def narrowed(self, rows: Rows, top: int | None, relation: str | None, by: str = "given") -> Rows:
         """Each concept's first `top` rows with a relation. A concept's rows must follow each other."""

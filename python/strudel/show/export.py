@@ -13,7 +13,7 @@ from strudel.model.tables import ConceptsLike, Tables, main_types
 from strudel.show import layouts
 from strudel.show.sentences import sentences
 from strudel.show.tables import flat, write_table
-from strudel.show.workbook import write_workbook
+from strudel.show.workbook import check_rows, write_workbook
 
 ENDINGS = (".tsv", ".csv", ".xlsx", ".parquet", ".jsonl")
 Layout = Literal["properties", "norms", "features", "similarity", "authors"]
@@ -38,6 +38,8 @@ def export(
     if examples and not model.has_examples:
         raise ModelError(f"{model.archive.name} holds no sentences; leave out examples, or build a model that has them")
     check_target(model, path, concepts)
+    if (ending, layout) == (".xlsx", "properties") and concepts is None:
+        check_rows(int(model.concepts["properties"].clip(0, top and max(top, 0)).sum()))
     with replacing(path) as draft:
         table = _table(model, concepts, top, layout, examples, weighting)
         require(concepts is None or len(table) > 0, "the model describes none of these concepts; check the list")
@@ -74,6 +76,8 @@ def _table(
             return authors_lines(model.best(concepts, top))
         case "norms":
             rows, table = layouts.norm_rows(model, concepts, features)
+        case "properties" if not examples:
+            return model.describe(concepts, top)
         case "properties":
             table = model.shown(rows := model.best(concepts, top))
     if not examples:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 from typing import IO, Literal
 
 import polars as pl
@@ -35,8 +36,7 @@ def write_table(table: pl.DataFrame, file: IO[bytes], format: Format, *, header:
         # JSON escapes the other control characters itself.
         file.write(re.sub(CONTROL, lambda found: f"\\u{ord(found[0]):04x}", table.write_json()).encode() + b"\n")
     elif format == "table":
-        for lines in aligned(table).iter_slices(ROWS):
-            file.write(f"{lines.to_series().str.join(chr(10)).item()}\n".encode())
+        file.writelines(_aligned(table))
     else:
         for start in range(0, max(len(table), 1), ROWS):
             buffer = io.BytesIO()
@@ -45,15 +45,18 @@ def write_table(table: pl.DataFrame, file: IO[bytes], format: Format, *, header:
             file.write(buffer.getbuffer())
 
 
-def aligned(table: pl.DataFrame) -> pl.DataFrame:
-    """One column of lines, the heading first, with numbers to the right."""
-    columns = []
-    for column in flat(table):
+def _aligned(table: pl.DataFrame) -> Iterator[bytes]:
+    """The lines, the heading first, with numbers to the right. Padded, they take too much room to make all at once."""
+    columns, padded = [], []
+    for place, column in enumerate(flat(table)):
         numeric = column.dtype.is_numeric()
         if column.dtype.is_float():
             large = (column.abs() >= 100).any()
             column = column.fill_nan(None).cast(pl.Decimal(scale=1 if large else 3), strict=False)
         cells = pl.concat([pl.Series(column.name, [printable(column.name)]), column.cast(pl.String).fill_null("")])
-        width = cells.str.len_chars().sort()[-1]
-        columns.append(cells.str.pad_start(width) if numeric else cells.str.pad_end(width))
-    return pl.select(pl.concat_str(columns, separator="  ").str.strip_chars_end())
+        width, text = cells.str.len_chars().top_k(1).item(), pl.nth(place).str
+        columns.append(cells)
+        padded.append(text.pad_start(width) if numeric else text.pad_end(width))
+    for rows in pl.DataFrame(columns).iter_slices(ROWS):
+        lines = rows.select(pl.concat_str(padded, separator="  ").str.strip_chars_end().str.join("\n"))
+        yield f"{lines.item()}\n".encode()

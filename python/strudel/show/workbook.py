@@ -17,21 +17,23 @@ from strudel.show.tables import flat, printable
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384
 """What a sheet holds below its heading."""
+TOO_LARGE = "a sheet holds {:,} {}, and the table has {:,}; narrow it with --concepts or --top, or write .csv"
 MOST_CHARACTERS = 32_767
 CELLS = 1 << 18
 """How many are written at a time."""
 ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\ufffe": "_xFFFE_", "\uffff": "_xFFFF_"}
 
 
+def check_rows(rows: int) -> None:
+    require(rows <= MOST_ROWS, TOO_LARGE.format(MOST_ROWS, "rows", rows))
+
+
 def write_workbook(table: pl.DataFrame, path: Path, name: str, about: dict[str, Any]) -> None:
     """The table goes on a sheet called `name`, and the facts `about` it on a second."""
     from xlsxwriter import Workbook
 
-    require(
-        table.height <= MOST_ROWS and table.width <= MOST_COLUMNS,
-        f"a sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns, and the table has {table.height:,} of "
-        f"{table.width:,}; narrow it with --concepts or --top, or write .csv or .parquet",
-    )
+    check_rows(table.height)
+    require(table.width <= MOST_COLUMNS, TOO_LARGE.format(MOST_COLUMNS, "columns", table.width))
     facts = pl.DataFrame({"item": list(about), "value": list(map(str, about.values()))})
     sheets, empty = {name: flat(table), "about": flat(facts)}, io.BytesIO()
     with Workbook(empty, {"in_memory": True}) as book:
