@@ -15,7 +15,7 @@ import polars as pl
 import strudel
 
 LISTS = Path(__file__).with_name("feature-lists.tsv")
-SMALL = {50_000: 12, 1_000_000: 3}
+SMALL = {50_000: 8, 1_000_000: 1}
 """For each size in words, how many stretches: those that name the listed concepts most often."""
 
 
