@@ -1,8 +1,8 @@
 """The command line: a thin shell over the Python API. Importing a module of commands registers them."""
 
 import gc
-import os
 import io
+import os
 import sys
 import warnings
 

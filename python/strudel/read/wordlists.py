@@ -106,7 +106,7 @@ def _lines(name: str, lines: list[str], headed: bool) -> list[str]:
 
 
 def spellings(word: str) -> list[str]:
-    """The lemmas that a word may stand for, best first: `Tigers` gives Tigers, tigers and tiger, and `plier` also pliers."""
+    """The lemmas that a word may stand for, best first: `Tigers` gives Tigers, tigers and tiger; `plier`, pliers."""
     plain = " ".join(re.sub(r"\(.*\)\s*$", "", unicodedata.normalize("NFC", word)).replace("_", " ").lower().split())
     *modifiers, head = plain.split(" ")
     return list(

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
+
+from strudel import _core
 
 Array = NDArray[Any]
 
@@ -33,10 +34,7 @@ def spread(first: Array, sizes: Array) -> Array:
 
 def ordered(groups: Array, values: Array) -> Array:
     """The order that keeps sorted groups together and puts the highest values first. Ties keep their places."""
-    bits = np.asarray(values + 0.0, dtype=np.float32).view(np.int32).astype(np.int64)
-    # As integers, the bits of floats sort as the floats do, once those of negative ones are turned round.
-    keys = (groups.astype(np.int64) << 32) - np.where(bits < 0, -(bits & 0x7FFF_FFFF), bits)
-    return np.asarray(pl.Series(keys).to_frame("key").select(pl.arg_sort_by("key", maintain_order=True)).to_series())
+    return _core.ordered(np.ascontiguousarray(groups, np.int64), np.ascontiguousarray(values, np.float32))
 
 
 def ranks(groups: Array, values: Array) -> Array:

@@ -1,4 +1,4 @@
-//! The two inner loops of the salience ranking.
+//! The inner loops of the salience ranking.
 
 use std::hint::select_unpredictable;
 
@@ -16,57 +16,113 @@ pub enum Node {
     },
 }
 
-pub fn is_tree(nodes: &[Node], features: usize) -> bool {
-    let sound = |(at, node): (usize, &Node)| match *node {
-        Node::Leaf(_) => true,
-        Node::Split { feature, children, .. } => {
-            feature < features && children.iter().all(|child| (at + 1..nodes.len()).contains(child))
-        }
-    };
-    !nodes.is_empty() && nodes.iter().enumerate().all(sound)
+type Lanes = [f32; 8];
+/// How many `Lanes` of rows are evaluated at once.
+const BLOCK: usize = 8;
+
+/// Where a node's values for a block lie in the pool, and their stride: 0 for a leaf, whose value all rows share.
+type Place = (u32, u32);
+
+struct Step {
+    feature: u32,
+    threshold: f32,
+    children: [Place; 2],
+    out: u32,
 }
 
-/// How many rows are evaluated at once.
-const BLOCK: usize = 32;
-
-/// For each row the sum of its leaves. `features` holds one column of `rows` values after another.
+/// Trees whose leaves are added up.
 ///
-/// Every node is evaluated for a block of rows, from the leaves up. With small trees that is several times as fast
-/// as walking down for each row, whose branches cannot be predicted.
-pub fn predict(trees: &[Vec<Node>], features: &[f32], rows: usize) -> Vec<f32> {
-    let mut sums = Vec::with_capacity(rows + BLOCK);
-    let mut columns = vec![[0.0; BLOCK]; features.len() / rows.max(1)];
-    let mut values = vec![[0.0; BLOCK]; trees.iter().map(Vec::len).max().unwrap_or(0)];
-    for start in (0..rows).step_by(BLOCK) {
-        let size = BLOCK.min(rows - start);
-        for (block, column) in columns.iter_mut().zip(features.chunks(rows)) {
-            block[..size].copy_from_slice(&column[start..start + size]);
-        }
-        let mut sum = [0.0; BLOCK];
-        vectorized(
-            #[inline(always)]
-            || {
-                for tree in trees {
-                    for (at, node) in tree.iter().enumerate().rev() {
-                        values[at] = match *node {
-                            Node::Leaf(leaf) => [leaf; BLOCK],
-                            Node::Split { feature, threshold, children: [low, high] } => {
-                                let (column, low, high) = (&columns[feature], &values[low], &values[high]);
-                                let mut value = [0.0; BLOCK];
-                                for row in 0..BLOCK {
-                                    value[row] = select_unpredictable(column[row] <= threshold, low[row], high[row]);
-                                }
-                                value
-                            }
-                        };
+/// Every split is evaluated for a block of rows, from the leaves up, with no branch. With small trees that is many
+/// times as fast as walking down for each row, which no processor can predict.
+pub struct Forest {
+    /// Each tree's splits, children first, and its root.
+    trees: Vec<(Vec<Step>, Place)>,
+    /// Room for one tree's splits, then all leaves.
+    pool: Vec<Lanes>,
+}
+
+impl Forest {
+    /// `None` unless they are trees over that many features.
+    pub fn new(trees: &[Vec<Node>], features: usize) -> Option<Self> {
+        let mut pool = vec![[0.0; 8]; BLOCK * trees.iter().map(Vec::len).max().unwrap_or(0)];
+        let compile = |nodes: &Vec<Node>| {
+            let (mut places, mut steps) = (vec![None; nodes.len()], Vec::new());
+            for (at, node) in nodes.iter().enumerate().rev() {
+                places[at] = Some(match *node {
+                    Node::Leaf(value) => {
+                        pool.push([value; 8]);
+                        (pool.len() as u32 - 1, 0)
                     }
-                    (0..BLOCK).for_each(|row| sum[row] += values[0][row]);
-                }
-            },
-        );
-        sums.extend_from_slice(&sum[..size]);
+                    Node::Split { feature, threshold, children: [low, high] } => {
+                        let (children, out) =
+                            ([(*places.get(low)?)?, (*places.get(high)?)?], (steps.len() * BLOCK) as u32);
+                        steps.push(Step {
+                            feature: (feature < features).then_some(feature as u32)?,
+                            threshold,
+                            children,
+                            out,
+                        });
+                        (out, 1)
+                    }
+                });
+            }
+            Some((steps, (*places.first()?)?))
+        };
+        Some(Self { trees: trees.iter().map(compile).collect::<Option<_>>()?, pool })
     }
-    sums
+
+    /// `features` holds one column of `rows` values after another.
+    pub fn predict(&self, features: &[f32], rows: usize) -> Vec<f32> {
+        let (mut sums, mut pool) = (Vec::with_capacity(rows), self.pool.clone());
+        let mut columns = vec![[[0.0; 8]; BLOCK]; features.len() / rows.max(1)];
+        for start in (0..rows).step_by(8 * BLOCK) {
+            let size = (8 * BLOCK).min(rows - start);
+            for (block, column) in columns.iter_mut().zip(features.chunks(rows)) {
+                block.as_flattened_mut()[..size].copy_from_slice(&column[start..start + size]);
+            }
+            let sum = vectorized(
+                #[inline(always)]
+                || self.block(&columns, &mut pool),
+            );
+            sums.extend_from_slice(&sum.as_flattened()[..size]);
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn block(&self, columns: &[[Lanes; BLOCK]], pool: &mut [Lanes]) -> [Lanes; BLOCK] {
+        let at = |(start, stride): Place, lanes: usize| start as usize + lanes * stride as usize;
+        let mut sums = [[0.0; 8]; BLOCK];
+        for (steps, root) in &self.trees {
+            for step in steps {
+                for (lanes, values) in columns[step.feature as usize].iter().enumerate() {
+                    let (low, high) = (pool[at(step.children[0], lanes)], pool[at(step.children[1], lanes)]);
+                    let mut chosen = [0.0; 8];
+                    for row in 0..8 {
+                        chosen[row] = select_unpredictable(values[row] <= step.threshold, low[row], high[row]);
+                    }
+                    pool[step.out as usize + lanes] = chosen;
+                }
+            }
+            for (lanes, sum) in sums.iter_mut().enumerate() {
+                let leaves = pool[at(*root, lanes)];
+                (0..8).for_each(|row| sum[row] += leaves[row]);
+            }
+        }
+        sums
+    }
+}
+
+/// The order that keeps sorted groups together and puts the highest values first. Ties keep their places.
+pub fn ordered(groups: &[i64], values: &[f32]) -> Vec<i64> {
+    // As integers, the bits of floats sort as the floats do, once those of negative ones are turned round.
+    let falling = |value: f32| (value + 0.0).to_bits() ^ if value < 0.0 { 0 } else { 0x7fff_ffff };
+    let mut keys: Vec<_> = (0..).zip(values).map(|(at, &value)| u64::from(falling(value)) << 32 | at).collect();
+    let mut rest = &mut keys[..];
+    for group in groups.chunk_by(i64::eq) {
+        rest.split_off_mut(..group.len()).unwrap_or_default().sort_unstable();
+    }
+    keys.into_iter().map(|key| i64::from(key as u32)).collect()
 }
 
 /// Sparse rows: row `r` has the columns `columns[starts[r]..starts[r + 1]]`.
@@ -124,7 +180,9 @@ mod tests {
             vec![split(0, 9.0, [1, 2]), Node::Leaf(1.0), split(1, 0.0, [3, 4]), Node::Leaf(2.0), Node::Leaf(4.0)];
         let features: Vec<f32> = (0..150).chain((0..150).map(|row| row % 2)).map(|value| value as f32).collect();
         let expected = (0..150).map(|row| if row <= 9 { 1.5 } else { [2.5, 4.5][row % 2] });
-        assert!(predict(&[deep, vec![Node::Leaf(0.5)]], &features, 150).into_iter().eq(expected));
+        assert!(Forest::new(std::slice::from_ref(&deep), 1).is_none());
+        let forest = Forest::new(&[deep, vec![Node::Leaf(0.5)]], 2).unwrap();
+        assert!(forest.predict(&features, 150).into_iter().eq(expected));
     }
 
     #[test]

@@ -26,6 +26,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(contexts::count_words, module)?)?;
     module.add_function(wrap_pyfunction!(contexts::count_contexts, module)?)?;
     module.add_class::<rank::Forest>()?;
+    module.add_function(wrap_pyfunction!(rank::ordered, module)?)?;
     module.add_function(wrap_pyfunction!(rank::neighbour_sums, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     reading::register(module)?;

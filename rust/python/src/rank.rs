@@ -8,7 +8,7 @@ use strudel_core::rank::{self, Node, Sparse};
 use crate::tables::array;
 
 #[pyclass(module = "strudel._core", frozen)]
-pub struct Forest(Vec<Vec<Node>>);
+pub struct Forest(rank::Forest);
 
 #[pymethods]
 impl Forest {
@@ -20,14 +20,23 @@ impl Forest {
             Err(_) => Node::Leaf(value),
         };
         let trees: Vec<Vec<_>> = trees.into_iter().map(|tree| tree.into_iter().map(node).collect()).collect();
-        let sound = trees.iter().all(|tree| rank::is_tree(tree, features));
-        if sound { Ok(Self(trees)) } else { Err(PyValueError::new_err("a tree is damaged")) }
+        rank::Forest::new(&trees, features).map(Self).ok_or_else(|| PyValueError::new_err("a tree is damaged"))
     }
 
     fn predict<'py>(&self, py: Python<'py>, features: PyReadonlyArray2<f32>) -> PyResult<Bound<'py, PyArray1<f32>>> {
         let (rows, features) = (features.shape()[1], features.as_slice()?);
-        Ok(array(py, py.detach(|| rank::predict(&self.0, features, rows))))
+        Ok(array(py, py.detach(|| self.0.predict(features, rows))))
     }
+}
+
+#[pyfunction]
+pub fn ordered<'py>(
+    py: Python<'py>,
+    groups: PyReadonlyArray1<i64>,
+    values: PyReadonlyArray1<f32>,
+) -> PyResult<Bound<'py, PyArray1<i64>>> {
+    let (groups, values) = (groups.as_slice()?, values.as_slice()?);
+    Ok(array(py, py.detach(|| rank::ordered(groups, values))))
 }
 
 type Rows<'py> = (PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, u32>);

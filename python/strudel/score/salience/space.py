@@ -22,7 +22,7 @@ COLUMNS = 60_000
 DIMENSIONS = 200
 TYPED_PAIRS = 1500
 KNOWN_PAIRS = 500
-LEAST_TUPLES = 8
+LEAST_TUPLES = 16
 """A concept with fewer is not placed in the embedding."""
 CHANNELS = ("has", "patterns", "strength", "llr", "rank", "category", "part", "quality")
 SCALE = 127

@@ -17,7 +17,7 @@ PROFILED = 100_000
 """How many of the commonest properties have a profile, and can be seen in a neighbour."""
 TYPICAL = 1.5
 """A word typically has a type if it has it this many times as often as nouns do."""
-PHRASE_ODDS = 8
+PHRASE_ODDS = 16
 """A phrase is a concept if it is this many times as frequent as chance would make it."""
 
 
