@@ -6,6 +6,7 @@
 
 A command is timed in a cold process. The calls of a size share one process, which has imported all and built a
 model before, and each opens its model anew. The text is the OANC sample and then the end of Wikipedia.
+Rows named paper use that preset, whose scoring is quick: the default's is in the first row, and would hide the rest.
 The reference data is at $STRUDEL_DATA. It runs on Linux, and needs the program zstd.
 """
 
@@ -47,7 +48,6 @@ def exporting(ending):
 
 
 def reading(name, source):
-    """Under `paper`, whose scoring is quick, so that the reading shows."""
     return Row(f"paper build, {name}", f"build {source} -o out.strudel --preset paper", None)
 
 
@@ -69,8 +69,8 @@ ON_TEXT = [
     Row("tag", "tag text.txt -o out.vrt", "tag('text.txt', 'out.vrt')"),
     Row("tuples", "tuples text.txt", "tuples('text.txt')"),
     Row("explain, a hundredth", "explain -", "explain(given)", "Path('start.txt').read_text('utf-8')"),
-    Row("merge", "merge model.strudel other.strudel -o out.strudel", "merge(['model.strudel', 'other.strudel'])"),
-    Row("add", "add model.strudel other.txt -o out.strudel", "add('model.strudel', 'other.txt')"),
+    Row("paper merge", "merge paper.strudel other.strudel -o out.strudel", "merge(['paper.strudel', 'other.strudel'])"),
+    Row("paper add", "add paper.strudel other.txt -o out.strudel", "add('paper.strudel', 'other.txt')"),
     Row("concordance", "concordance {a} {p} -m model.strudel", "m.concordance(a, p)"),
 ]
 ON_MODEL = [
@@ -128,7 +128,8 @@ def write_text(words):
     import strudel
 
     strudel.tag("text.txt", "text.vrt")
-    strudel.build("other.txt", "other.strudel")
+    strudel.build("text.vrt", "paper.strudel", preset="paper")
+    strudel.build("other.txt", "other.strudel", preset="paper")
 
 
 def choose_words():
