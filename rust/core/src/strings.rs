@@ -1,6 +1,5 @@
 //! Strings stored once and known by number.
 
-use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
@@ -35,20 +34,6 @@ impl Strings {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         (0..self.len()).map(|index| self.get(index))
-    }
-
-    /// Where a string is, if they are in byte order.
-    pub fn search(&self, string: &str) -> Option<usize> {
-        let mut range = 0..self.len();
-        while !range.is_empty() {
-            let middle = range.start.midpoint(range.end);
-            match self.get(middle).cmp(string) {
-                Ordering::Less => range.start = middle + 1,
-                Ordering::Equal => return Some(middle),
-                Ordering::Greater => range.end = middle,
-            }
-        }
-        None
     }
 
     /// The memory that they take.
@@ -97,9 +82,18 @@ impl Default for Interner {
     }
 }
 
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 impl Interner {
+    pub fn find(&self, string: &str) -> Option<u32> {
+        let hash = self.hasher.hash_one(string) as u32;
+        let same = |&(other, id): &(u32, u32)| other == hash && self.strings.get(id as usize) == string;
+        self.table.find(widen(hash), same).map(|&(_, id)| id)
+    }
+
     pub fn intern(&mut self, string: &str) -> u32 {
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = self.hasher.hash_one(string) as u32;
         let strings = &mut self.strings;
         let same = |&(other, id): &(u32, u32)| other == hash && strings.get(id as usize) == string;

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use strudel_core::count::{self, Counting, Row, Store, Wanted, Writer};
 use strudel_core::matching::SEPARATOR;
-use strudel_core::strings::Strings;
+use strudel_core::strings::{Interner, Strings};
 
 use crate::corpus::Corpus;
 use crate::errors::raise;
@@ -211,19 +211,23 @@ impl Merge {
 
 /// A model's words, each with its part of speech, and its types, in the model's order.
 #[pyclass(module = "strudel._core", frozen)]
-pub struct Vocabulary(Arc<count::Vocabulary>);
+pub struct Vocabulary(Arc<count::Names>);
 
 #[pymethods]
 impl Vocabulary {
     #[new]
     fn new(words: &str, types: &str) -> Self {
-        let lines = |text: &str| text.split('\n').collect::<Strings>();
-        Self(count::Vocabulary { words: lines(words), types: lines(types), frequencies: Vec::new() }.into())
+        let numbered = |lines: &str| {
+            let mut names = Interner::default();
+            lines.split('\n').for_each(|name| _ = names.intern(name));
+            names
+        };
+        Self(count::Names { words: numbered(words), types: numbered(types) }.into())
     }
 }
 
 #[pyclass(module = "strudel._core")]
-pub struct Chooser(count::Chooser, Arc<count::Vocabulary>);
+pub struct Chooser(count::Chooser, Arc<count::Names>);
 
 #[pymethods]
 impl Chooser {
@@ -235,7 +239,7 @@ impl Chooser {
         sorts: Vec<u32>,
         each: usize,
     ) -> PyResult<Self> {
-        let words = vocabulary.0.words.len();
+        let words = vocabulary.0.words.strings().len();
         let names = [
             ("concept", words),
             ("property", words),

@@ -52,14 +52,15 @@ class Evidence:
         cells = column[self.pairs.rows["type"][places[once]]].astype(np.int64) * len(chosen) + pair[once]
         return np.bincount(cells, minlength=columns * len(chosen)).reshape(columns, -1).astype(np.float32)
 
-    def typed(self, columns: Array, most: int) -> "csr_array":
+    def typed(self, columns: Array, most: int, wanted: Array | None = None) -> "csr_array":
         """Concepts by typed properties, holding log counts. `columns` numbers the profile's cells, with 0 for unused.
 
         Only each concept's `most` promising pairs count, so that a row's size is bounded in a corpus of any size.
+        The rows of concepts that are not `wanted` stay empty.
         """
         from scipy.sparse import csr_array
 
-        chosen = np.flatnonzero((self.promise < most) & ~self.negated)
+        chosen = np.flatnonzero((self.promise < most) & ~self.negated & (True if wanted is None else wanted[self.row]))
         pair, places = self.pairs.rows_of(chosen)
         column = columns[self.survey.slot[self.word[chosen]][pair], self.survey.group[self.pairs.rows["type"][places]]]
         used = np.flatnonzero(column)

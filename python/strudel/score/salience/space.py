@@ -86,8 +86,12 @@ class Space:
 
     def place(self, evidence: Evidence) -> Array:
         """The vectors of a part's concepts. One with too little evidence has zeros."""
-        vectors = _rounded(_weigh(evidence.typed(self.columns, TYPED_PAIRS), self.chance) @ self.basis)
-        return np.asarray(vectors * (evidence.tuples >= LEAST_TUPLES)[:, None])
+        own, enough = self.find(evidence.concepts), evidence.tuples >= LEAST_TUPLES
+        vectors = _rounded(
+            _weigh(evidence.typed(self.columns, TYPED_PAIRS, enough & (own < 0)), self.chance) @ self.basis
+        )
+        vectors[enough & (own >= 0)] = self.vectors[own[enough & (own >= 0)]]
+        return vectors
 
     def neighbours(self, vectors: Array, heads: Array) -> tuple[Array, Array]:
         """For each vector its nearest references but its own head, nearest first, and their cosines."""

@@ -7,14 +7,19 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::Vocabulary;
 use super::listing::characters;
 use super::spool::{LONGEST, Record, Spooled};
-use crate::strings::Strings;
+use crate::strings::{Interner, Strings};
 use crate::{Error, Result};
 
 /// Sentences of this many bytes are chosen before shorter and longer ones.
 const READABLE: Range<usize> = 25..200;
+
+/// The numbers of a model's words and types.
+pub struct Names {
+    pub words: Interner,
+    pub types: Interner,
+}
 
 /// A property that needs examples, in the numbers of the model's vocabulary.
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +106,7 @@ impl Chooser {
     }
 
     /// Reads on for a moment, and tells whether there is more.
-    pub fn advance(&mut self, vocabulary: &Vocabulary) -> Result<bool> {
+    pub fn advance(&mut self, names: &Names) -> Result<bool> {
         let Some(path) = self.spools.get(self.spool).cloned() else { return Ok(false) };
         let mut read = || {
             let (mut file, mut bytes) = (File::open(&path)?, Vec::new());
@@ -113,7 +118,7 @@ impl Chooser {
                 bytes.clear();
                 self.offset +=
                     8 + Read::by_ref(&mut file).take(u64::from_le_bytes(size)).read_to_end(&mut bytes)? as u64;
-                self.consider(&postcard::from_bytes(&bytes).map_err(io::Error::other)?, vocabulary);
+                self.consider(&postcard::from_bytes(&bytes).map_err(io::Error::other)?, names);
             }
             if self.offset >= length {
                 (self.spool, self.offset) = (self.spool + 1, 0);
@@ -123,13 +128,13 @@ impl Chooser {
         read().map_err(Error::disk(&path))
     }
 
-    fn consider(&mut self, record: &Record, vocabulary: &Vocabulary) {
-        let learn = |numbers: &mut Vec<u32>, (known, new): &(usize, Strings), all: &Strings| {
+    fn consider(&mut self, record: &Record, names: &Names) {
+        let learn = |numbers: &mut Vec<u32>, (known, new): &(usize, Strings), all: &Interner| {
             numbers.truncate(*known);
-            numbers.extend(new.iter().map(|string| all.search(string).unwrap_or(0) as u32));
+            numbers.extend(new.iter().map(|string| all.find(string).unwrap_or(0)));
         };
-        learn(&mut self.words, &record.words, &vocabulary.words);
-        learn(&mut self.types, &record.types, &vocabulary.types);
+        learn(&mut self.words, &record.words, &names.words);
+        learn(&mut self.types, &record.types, &names.types);
         let mut matches = record.matches.iter();
         for &Spooled { line, hash, bytes, matches: count } in &record.sentences {
             for found in matches.by_ref().take(count as usize) {

@@ -10,7 +10,7 @@ mod spool;
 
 pub use contexts::{Context, Cooccurrences, Frequencies};
 pub use counter::{Counter, Counting};
-pub use examples::{Chooser, Example, Wanted};
+pub use examples::{Chooser, Example, Names, Wanted};
 pub use listing::{Listed, Lister, Selection};
 pub use merge::Merge;
 pub use run::{Row, Run, Store, Vocabulary, Writer};

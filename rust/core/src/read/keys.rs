@@ -80,6 +80,11 @@ impl<const N: usize> Table<N> {
         TokenId((slot[N - 1] >> 32) as u32)
     }
 
+    #[inline(always)]
+    fn probe(&self, key: &[u64; N], step: usize) -> &[u64; N] {
+        &self.slots()[self.hash(key).wrapping_add(step) & (self.slots().len() - 1)]
+    }
+
     /// Where the key is, or would go.
     fn find(&self, key: &[u64; N]) -> usize {
         let (slots, mut at) = (self.slots(), self.hash(key));
@@ -171,6 +176,16 @@ impl Keys {
         for (id, (key, at)) in ids[first..].iter_mut().zip(&self.asked) {
             let slot = &slots[*at];
             *id = std::hint::select_unpredictable(Short::holds(slot, key), Short::id(slot), Self::UNSURE);
+        }
+    }
+
+    /// Starts to fetch what `get` will need for a key that `guess_all` was unsure of.
+    #[inline(always)]
+    pub fn prefetch(&self, text: &[u8], key: Range<usize>) {
+        if key.len() > Short::LONGEST {
+            prefetch(self.long.probe(&Long::slot(text, key), 0));
+        } else {
+            prefetch(self.short.probe(&Short::slot(text, key), 1));
         }
     }
 
