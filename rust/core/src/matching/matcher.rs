@@ -7,6 +7,7 @@ use super::Grammar;
 use super::automaton::{Automaton, Letter, Mask, StateId};
 use super::entries::{Entries, Entry};
 use super::grammar::{Action, Patterns};
+use crate::machine::prefetch;
 use crate::read::TokenId;
 use crate::stream::Batch;
 use crate::{Error, Result};
@@ -133,7 +134,11 @@ impl Matcher {
             }
         }
         batch.ids[..batch.start].iter().for_each(|id| tallies[id.index()] -= 2);
-        for at in sites.iter().map(|&at| at as usize).filter(|&at| at >= batch.start) {
+        for (index, at) in sites.iter().map(|&at| at as usize).enumerate().filter(|&(_, at)| at >= batch.start) {
+            // The entries of the words around a concept are mostly far from the cache.
+            let ahead =
+                sites.get(index + 3).and_then(|&at| batch.ids.get((at as usize).saturating_sub(4)..at as usize + 5));
+            ahead.unwrap_or_default().iter().for_each(|id| prefetch(&self.entries.all[id.index()]));
             let is_concept = self.entries.all[batch.ids[at].index()].concept;
             if let Some(head) = if is_concept { Some(at) } else { self.antecedent(batch.ids, at) } {
                 self.look::<ALL>(batch.ids, at, head, Side::Right, pairs);

@@ -44,16 +44,19 @@ impl<const N: usize> Table<N> {
     #[inline(always)]
     fn slot(text: &[u8], key: Range<usize>) -> [u64; N] {
         let len = key.end.wrapping_sub(key.start).min(Self::LONGEST + 1);
-        let masked = |window: &[u8]| {
-            let (words, masks) = (window.as_chunks().0, MASK[64 - len..][..8 * N].as_chunks().0);
-            std::array::from_fn(|i| u64::from_le_bytes(words[i]) & u64::from_le_bytes(masks[i]))
+        let spare;
+        let window = match text.get(key.start..key.start + 8 * N) {
+            Some(window) => window,
+            None => {
+                spare = padded(&text[key.start..]);
+                &spare[..8 * N]
+            }
         };
-        let mut slot: [u64; N] = match text.get(key.start..key.start + 8 * N) {
-            Some(window) => masked(window),
-            None => masked(&padded(&text[key.start..])),
-        };
-        slot[N - 1] = slot[N - 1] & 0xff_ffff | (len as u64 + 1) << 24;
-        slot
+        let (words, masks) = (window.as_chunks().0, MASK[64 - len..][..8 * N].as_chunks().0);
+        std::array::from_fn(|i| {
+            let word = u64::from_le_bytes(words[i]) & u64::from_le_bytes(masks[i]);
+            if i + 1 < N { word } else { word & 0xff_ffff | (len as u64 + 1) << 24 }
+        })
     }
 
     #[inline(always)]
