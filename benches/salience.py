@@ -43,7 +43,7 @@ def relations(model: strudel.Model) -> pl.DataFrame:
     rows = model.describe(bless["concept"].unique(), None).filter(pos="n")
     pairs = bless.join(rows, on=["concept", "property"]).group_by("label", "relation").len()
     pairs = pairs.with_columns(n=pl.col("len").sum().over("label")).with_columns(
-        (100 * pl.col("len") / pl.col("n")).round(1)
+        len=(100 * pl.col("len") / pl.col("n")).round(1)
     )
     return pairs.pivot("relation", index=["label", "n"], values="len", sort_columns=True).sort("label").fill_null(0)
 

@@ -44,7 +44,7 @@ def ring_means(
     votes: list[Array], cells: Array, rows: Array, cosines: Array, channels: tuple[str, ...]
 ) -> dict[str, Array]:
     """Some cells of the votes as features: a mean for each ring and channel."""
-    means = {}
+    means: dict[str, Array] = {}
     for ring, sums in zip(RINGS, votes, strict=True):
         table = sums[cells].T / (cosines[:, :ring].sum(axis=1) + 1e-6)[rows]
         means |= {f"{ring} neighbours: {name}": mean for name, mean in zip(channels, table, strict=False)}

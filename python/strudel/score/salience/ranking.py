@@ -137,7 +137,7 @@ def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array
         + pl.col("property").str.strip_prefix("not ")
     )
     heads, concept_modifiers = survey.words_of(pairs.concept)
-    placed = vectors.any(axis=1)
+    placed = np.asarray(vectors.any(axis=1))
     return Scored(
         pl.DataFrame(
             {
@@ -148,5 +148,5 @@ def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array
         ),
         table.with_columns(property=pl.when(before != "").then(phrase).otherwise("property")),
         word_numbers(heads, pairs.property, concept_modifiers, modifiers),
-        pl.DataFrame({"concept": names.filter(pl.Series(placed)), "vector": vectors[placed].astype(np.int8)}),
+        pl.DataFrame({"concept": names.filter(placed), "vector": vectors[placed].astype(np.int8)}),
     )
