@@ -7,6 +7,31 @@ from numpy.typing import NDArray
 
 from strudel.read.inputs import Input
 
+__all__ = [
+    "Chooser",
+    "Corpus",
+    "Counter",
+    "Forest",
+    "Grammar",
+    "Merge",
+    "Run",
+    "Untagged",
+    "Vocabulary",
+    "__version__",
+    "best_neighbours",
+    "check_reading",
+    "cluster_i2",
+    "count_contexts",
+    "count_words",
+    "nearest_rows",
+    "neighbour_sums",
+    "ordered",
+    "sample_topics",
+    "singular",
+    "text_field",
+    "write_tagged",
+]
+
 __version__: str
 
 _Csr = tuple[NDArray[np.uintp], NDArray[np.uint32], NDArray[Any], int]
