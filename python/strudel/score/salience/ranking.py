@@ -19,6 +19,8 @@ from strudel.score.salience.survey import Survey
 KEPT = 60
 """The most properties that a concept keeps."""
 LOOSE = 0.6
+AMPLE = 1_000_000
+"""From this many distinct patterns on, the ranker's word is taken as it is."""
 
 
 def part_size(resources: Resources) -> int:
@@ -59,7 +61,8 @@ def _agreement(evidence: Evidence) -> Array:
 
     It takes a negated property for the plain one, so each is weighed by its side of the evidence. A lone negation is
     seldom about the kind (*the door did not open*), so negations start at a disadvantage. And a word that only stood
-    near the concept once or twice is too often wrong to be shown early.
+    near the concept once or twice is too often wrong to be shown early. The smaller the corpus, the less its few
+    neighbours can be trusted, and the more a pair's own strength must count.
     """
     strength = (evidence.strength * 100).round().astype(np.int64)
     first = np.flatnonzero(starts(evidence.pairs.concept, evidence.word))
@@ -67,7 +70,9 @@ def _agreement(evidence: Evidence) -> Array:
     side = np.where(
         evidence.negated, (strength / (both + 100)) ** 2, np.minimum(1, 1.5 * strength / np.maximum(both, 1))
     )
-    return np.asarray(side * np.where(evidence.strength <= 0.2, LOOSE, 1))
+    doubt = np.clip(np.log10(AMPLE / max(evidence.survey.patterns.sum(), 1)) / 2, 0, 1.5)
+    direct = (evidence.strength / (evidence.strength + 2)) ** doubt
+    return np.asarray(side * direct * np.where(evidence.strength <= 0.2, LOOSE, 1))
 
 
 def _listed(evidence: Evidence, chosen: Array, salience: Array) -> tuple[Array, Array, Array]:

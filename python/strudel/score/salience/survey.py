@@ -18,7 +18,7 @@ PROFILED = 100_000
 TYPICAL = 1.5
 """A word typically has a type if it has it this many times as often as nouns do."""
 PHRASE_ODDS = 16
-"""A phrase is a concept if it is this many times as frequent as chance would make it."""
+"""A phrase is a concept if it is this many times as frequent as chance would make it, or fewer in a tiny corpus."""
 
 
 @dataclass
@@ -78,7 +78,8 @@ class Survey:
             found.append(some.filter(pl.col("count") >= least))
         profile[0] = 0
         head, modifier, count, heads = pl.concat(found).sort("concept", "concept_modifier").to_numpy().T
-        kept = count * float(modifies.sum()) >= PHRASE_ODDS * modifies[modifier] * heads.astype(float)
+        odds = min(PHRASE_ODDS, float(modifies.sum()) ** 0.5 / 2)
+        kept = count * float(modifies.sum()) >= odds * modifies[modifier] * heads.astype(float)
         frequency = np.concatenate([frequency * words["concept"].to_numpy(), count[kept]])
         return cls(
             counts,
