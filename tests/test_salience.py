@@ -21,7 +21,7 @@ def glosses(model, concept):
 
 
 def test_a_small_corpus_gives_useful_lists(demo):
-    best = {concept: set(demo.describe(concept, 6)["property"]) for concept in ("tiger", "knife", "banana")}
+    best = {concept: set(demo.describe(concept)["property"]) for concept in ("tiger", "knife", "banana")}
     assert {"stripe", "jungle"} <= best["tiger"]
     assert {"blade", "cut"} <= best["knife"]
     assert {"fruit", "yellow"} <= best["banana"]
