@@ -36,9 +36,9 @@ impl DerefMut for Pages {
 
 /// Starts to fetch a value from memory.
 #[inline(always)]
-pub fn prefetch<T>(value: &T) {
-    let _address: *const i8 = std::ptr::from_ref(value).cast();
-    // SAFETY: every x86-64 processor has this instruction, which only hints.
+pub fn prefetch<T>(address: *const T) {
+    let _address: *const i8 = address.cast();
+    // SAFETY: every x86-64 processor has this instruction, which only hints, and takes any address.
     #[cfg(target_arch = "x86_64")]
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
@@ -58,4 +58,17 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
         return unsafe { with_avx2(work) };
     }
     work()
+}
+
+/// The places, counted from `first`, of those of the first 32 items that pass a test which few pass. The tests become
+/// vector instructions, where a branch for each item would be slow.
+#[inline(always)]
+pub fn places<T: Copy, F: Fn(T) -> bool>(first: usize, items: &[T], test: F) -> impl Iterator<Item = usize> + use<T, F> {
+    let gather = |items: &[T]| items.iter().enumerate().fold(0, |bits, (at, &item)| bits | u32::from(test(item)) << at);
+    let mut bits = if let Some(chunk) = items.first_chunk::<32>() { gather(chunk) } else { gather(items) };
+    std::iter::from_fn(move || {
+        let at = (bits != 0).then(|| first + bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(at)
+    })
 }

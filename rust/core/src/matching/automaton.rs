@@ -40,6 +40,8 @@ pub type Zones = Vec<(Arc<Zone>, Mask)>;
 /// The zones that can still go either way, each in its own state.
 type Open = Vec<(u8, LazyStateID)>;
 
+/// Takes one cache line.
+#[repr(align(64))]
 pub struct State {
     /// Patterns that match what has been read.
     pub matches: Mask,
@@ -47,8 +49,7 @@ pub struct State {
     pub sure: Mask,
     /// Patterns that match now or may yet.
     pub possible: Mask,
-    next: Vec<StateId>,
-    open: Open,
+    open: Box<[(u8, LazyStateID)]>,
 }
 
 pub struct Automaton {
@@ -56,6 +57,12 @@ pub struct Automaton {
     caches: Vec<Cache>,
     states: Vec<State>,
     known: HashMap<(Mask, Open), StateId>,
+    /// For each letter. Those that these zones spell alike share a column, which keeps `next` in the cache.
+    columns: Vec<u32>,
+    spellings: HashMap<Vec<u8>, u32>,
+    /// For each state a row of `width` columns.
+    next: Vec<StateId>,
+    width: usize,
     /// The automaton grew past its limits, and what it has said since is void.
     pub overflowed: bool,
 }
@@ -66,8 +73,9 @@ impl Automaton {
         let anchored = start::Config::new().anchored(Anchored::Yes);
         let start = |((zone, _), cache): (&(Arc<Zone>, _), _)| zone.dfa.start_state(cache, &anchored).ok();
         let starts = (0..).zip(zones.iter().zip(&mut caches).map(start)).collect();
-        let mut automaton =
-            Self { zones: zones.clone(), caches, states: Vec::new(), known: HashMap::default(), overflowed: false };
+        let (states, known, columns, spellings, next) = Default::default();
+        let zones = zones.clone();
+        let mut automaton = Self { zones, caches, states, known, columns, spellings, next, width: 0, overflowed: false };
         automaton.state_for(0, starts);
         automaton
     }
@@ -79,38 +87,31 @@ impl Automaton {
 
     #[inline(always)]
     pub fn step(&mut self, from: StateId, letter: Letter, alphabet: &[Membership]) -> StateId {
-        match self.state(from).next.get(letter.0 as usize) {
+        let column = self.columns.get(letter.0 as usize);
+        match column.and_then(|&column| self.next.get(from.0 as usize * self.width + column as usize)) {
             Some(&next) if next != StateId::UNKNOWN => next,
             _ => self.build_step(from, letter, alphabet),
         }
     }
 
-    /// Which of the `wanted` patterns match a start of `letters`. Reading ends at an edge, or once they are settled.
-    #[inline(always)]
-    pub fn settle(&mut self, wanted: Mask, letters: impl Iterator<Item = Letter>, alphabet: &[Membership]) -> Mask {
-        let mut at = StateId::START;
-        for letter in letters {
-            at = self.step(at, letter, alphabet);
-            let state = self.state(at);
-            if (state.possible ^ state.sure) & wanted == 0 || letter == Letter::EDGE {
-                break;
-            }
-        }
-        self.state(at).sure & wanted
-    }
-
     #[cold]
     fn build_step(&mut self, from: StateId, letter: Letter, alphabet: &[Membership]) -> StateId {
         let (from, letter) = (from.0 as usize, letter.0 as usize);
+        for member in &alphabet[self.columns.len()..] {
+            let (spelling, new) = (self.zones.iter().flat_map(|(zone, _)| zone.spell(member)), self.spellings.len());
+            self.columns.push(*self.spellings.entry(spelling.collect()).or_insert(new as u32));
+        }
+        if self.spellings.len() > self.width {
+            (self.next, self.width) = (Vec::new(), self.spellings.len().next_multiple_of(16));
+        }
         let advance = |&(index, state): &(u8, LazyStateID)| {
             let (zone, cache) = (&self.zones[usize::from(index)].0, &mut self.caches[usize::from(index)]);
             (index, zone.spell(&alphabet[letter]).try_fold(state, |at, byte| zone.dfa.next_state(cache, at, byte).ok()))
         };
         let advanced = self.states[from].open.iter().map(advance).collect();
         let next = self.state_for(self.states[from].sure, advanced);
-        let row = &mut self.states[from].next;
-        row.resize(alphabet.len(), StateId::UNKNOWN);
-        row[letter] = next;
+        self.next.resize(self.states.len() * self.width, StateId::UNKNOWN);
+        self.next[from * self.width + self.columns[letter] as usize] = next;
         next
     }
 
@@ -136,7 +137,7 @@ impl Automaton {
         }
         *self.known.entry((sure, open)).or_insert_with_key(|(_, open)| {
             let (matches, possible) = (matches | sure, possible | sure);
-            self.states.push(State { matches, sure, possible, next: Vec::new(), open: open.clone() });
+            self.states.push(State { matches, sure, possible, open: open[..].into() });
             StateId(self.states.len() as u32 - 1)
         })
     }

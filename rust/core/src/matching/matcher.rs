@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use super::Grammar;
 use super::automaton::{Automaton, Letter, Mask, StateId};
-use super::entries::{Entries, Entry};
+use super::cursor::{Cursor, REACH};
+use super::entries::{Entries, Sign};
 use super::grammar::{Action, Patterns};
-use crate::machine::prefetch;
+use crate::machine::{places, prefetch, vectorized};
 use crate::read::TokenId;
 use crate::stream::Batch;
 use crate::{Error, Result};
-
-/// How many tokens of context a pattern can see on either side. The limit keeps endless sentences linear.
-const REACH: usize = 64;
 
 /// Where the concept stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,22 +51,24 @@ struct Automata {
     property: Automaton,
 }
 
-/// One thread's matcher.
-pub struct Matcher {
-    pub(super) grammar: Arc<Grammar>,
-    pub(super) entries: Entries,
+/// The automata of one thread.
+struct Search {
+    grammar: Arc<Grammar>,
     sides: [Automata; 2],
     before_pronoun: Automaton,
     after_pronoun: Automaton,
     modifiers: Automaton,
-    /// The places of concepts and pronouns in the batch.
-    sites: Vec<u32>,
 }
 
-/// The letters from `at` outward, which end at an edge at the latest.
-#[inline(always)]
-fn outward<'a>(entries: &'a [Entry], ids: &'a [TokenId], at: usize, step: isize) -> impl Iterator<Item = Letter> + 'a {
-    (0..=REACH as isize).map(move |distance| entries[ids[at.wrapping_add_signed(distance * step)].index()].letter)
+/// One thread's matcher.
+pub struct Matcher {
+    pub(super) grammar: Arc<Grammar>,
+    pub(super) entries: Entries,
+    /// For each token of the batch.
+    pub(super) signs: Vec<Sign>,
+    /// The places of its concepts and pronouns.
+    sites: Vec<usize>,
+    search: Search,
 }
 
 impl Matcher {
@@ -78,15 +78,14 @@ impl Matcher {
             connector: Automaton::new(&side.connector),
             property: Automaton::new(&side.property),
         };
-        Self {
-            entries: Entries::new(grammar.clone()),
+        let search = Search {
+            grammar: grammar.clone(),
             sides: grammar.sides.each_ref().map(automata),
             before_pronoun: Automaton::new(&grammar.pronouns.before),
             after_pronoun: Automaton::new(&grammar.pronouns.after),
             modifiers: Automaton::new(&grammar.modifiers),
-            sites: Vec::new(),
-            grammar,
-        }
+        };
+        Self { entries: Entries::new(grammar.clone()), signs: Vec::new(), sites: Vec::new(), search, grammar }
     }
 
     /// Finds the pairs that the grammar counts, in the order of their concepts.
@@ -118,34 +117,57 @@ impl Matcher {
     fn search<const ALL: bool>(&mut self, batch: &Batch, pairs: &mut Vec<Pair>) -> Result<()> {
         pairs.clear();
         self.entries.update(batch.lexicon);
-        let mut sites = std::mem::take(&mut self.sites);
-        sites.clear();
+        gather(&self.entries.signs, batch.ids, &mut self.signs);
+        self.sites.clear();
+        vectorized(
+            #[inline(always)]
+            || {
+                for chunk in (batch.start..batch.ids.len()).step_by(32) {
+                    for at in places(chunk, &self.signs[chunk..], |sign| sign.is(Sign::CONCEPT | Sign::PRONOUN)) {
+                        self.sites.push(at);
+                    }
+                }
+            },
+        );
         let tallies = &mut self.entries.tallies[..];
-        for (chunk, ids) in batch.ids.chunks(64).enumerate() {
-            // Gathering bits leaves the look-ups free to overlap, which a branch or a push for each would not.
-            let mut bits = ids.iter().rev().fold(0, |bits: u64, id| {
-                let tally = &mut tallies[id.index()];
-                *tally += 2;
-                bits << 1 | u64::from(*tally & 1)
-            });
-            while bits != 0 {
-                sites.push(64 * chunk as u32 + bits.trailing_zeros());
-                bits &= bits - 1;
+        if self.grammar.is_selective() {
+            self.sites.iter().for_each(|&at| tallies[batch.ids[at].index()] += 1);
+        } else {
+            batch.ids[batch.start..].iter().for_each(|id| tallies[id.index()] += 1);
+        }
+        let text = &mut Cursor { batch, entries: &mut self.entries, signs: &mut self.signs };
+        for &at in &self.sites {
+            let head = if text.signs[at].is(Sign::CONCEPT) { Some(at) } else { self.search.antecedent(text, at) };
+            if let Some(head) = head {
+                self.search.look::<ALL>(text, at, head, Side::Right, pairs);
+                self.search.look::<ALL>(text, at, head, Side::Left, pairs);
             }
         }
-        batch.ids[..batch.start].iter().for_each(|id| tallies[id.index()] -= 2);
-        for (index, at) in sites.iter().map(|&at| at as usize).enumerate().filter(|&(_, at)| at >= batch.start) {
-            // The entries of the words around a concept are mostly far from the cache.
-            let ahead =
-                sites.get(index + 3).and_then(|&at| batch.ids.get((at as usize).saturating_sub(4)..at as usize + 5));
-            ahead.unwrap_or_default().iter().for_each(|id| prefetch(&self.entries.all[id.index()]));
-            let is_concept = self.entries.all[batch.ids[at].index()].concept;
-            if let Some(head) = if is_concept { Some(at) } else { self.antecedent(batch.ids, at) } {
-                self.look::<ALL>(batch.ids, at, head, Side::Right, pairs);
-                self.look::<ALL>(batch.ids, at, head, Side::Left, pairs);
+        // Done apart, the waits for the entries overlap.
+        pairs.retain(|pair| text.entry(pair.head).word != text.entry(pair.property).word);
+        self.search.check()
+    }
+
+    /// The longest run of tokens before `head` that may form a phrase with it as a concept, or as a property.
+    #[inline]
+    pub(super) fn modifier(&mut self, batch: &Batch, head: usize, of_property: bool) -> Range<usize> {
+        let text = &mut Cursor { batch, entries: &mut self.entries, signs: &mut self.signs };
+        let automaton = &mut self.search.modifiers;
+        let (bit, mut state, mut start) = (1 << u32::from(of_property), StateId::START, head);
+        for at in (0..head).rev().take(REACH + 1) {
+            let letter = text.sign(at).letter();
+            if letter == Letter::EDGE || automaton.state(state).possible & bit == 0 {
+                break;
             }
+            state = automaton.step(state, letter, &text.entries.alphabet);
+            start = if automaton.state(state).matches & bit == 0 { start } else { at };
         }
-        self.sites = sites;
+        start..head
+    }
+}
+
+impl Search {
+    fn check(&self) -> Result<()> {
         let sides = self.sides.iter().flat_map(|side| [&side.concept, &side.connector, &side.property]);
         if sides.chain([&self.before_pronoun, &self.after_pronoun, &self.modifiers]).any(|each| each.overflowed) {
             return Err(Error::Grammar(
@@ -158,40 +180,41 @@ impl Matcher {
     #[inline(always)]
     fn look<const ALL: bool>(
         &mut self,
-        ids: &[TokenId],
+        text: &mut Cursor,
         concept: usize,
         head: usize,
         side: Side,
         pairs: &mut Vec<Pair>,
     ) {
-        let (grammar, entries, alphabet) = (&*self.grammar, &self.entries.all[..], &self.entries.alphabet[..]);
+        let grammar = &*self.grammar;
         let (rules, automata) = (&grammar.sides[side as usize], &mut self.sides[side as usize]);
         let step = if side == Side::Left { 1 } else { -1 };
-        let word = entries[ids[head].index()].word;
-        let near = automata.concept.settle(Mask::MAX, outward(entries, ids, concept, -step), alphabet);
+        let near = text.settle(&mut automata.concept, Mask::MAX, concept, -step);
         let hopeful = |patterns: Mask| ALL || grammar.file.keep_untyped || patterns & rules.types != 0;
         let (mut state, mut property) = (StateId::START, concept);
         for _ in 0..=grammar.window {
-            property = property.wrapping_add_signed(step);
-            let (entry, connector) = (&entries[ids[property].index()], automata.connector.state(state));
-            let barred = !ALL && connector.sure & near & rules.barriers != 0;
-            if entry.letter == Letter::EDGE || barred || !hopeful(near & connector.possible) {
+            let connector = automata.connector.state(state);
+            if !ALL && connector.sure & near & rules.barriers != 0 || !hopeful(near & connector.possible) {
                 break;
             }
-            let so_far = near & connector.matches;
-            if entry.property != 0 && entry.word != word && hopeful(so_far) {
-                let patterns = automata.property.settle(so_far, outward(entries, ids, property, step), alphabet);
+            property = property.wrapping_add_signed(step);
+            let (sign, so_far) = (text.sign(property), near & connector.matches);
+            if sign.letter() == Letter::EDGE {
+                break;
+            }
+            if sign.is(Sign::PROPERTY) && hopeful(so_far) {
+                let patterns = text.settle(&mut automata.property, so_far, property, step);
                 if ALL || counts(grammar, side, patterns) {
                     pairs.push(Pair { concept, head, property, side, patterns });
                 }
             }
-            state = automata.connector.step(state, entry.letter, alphabet);
+            state = automata.connector.step(state, sign.letter(), &text.entries.alphabet);
         }
     }
 
     /// The concept that the pronoun at `at` stands for: the nearest word that a rule accepts, if that is a concept.
-    fn antecedent(&mut self, ids: &[TokenId], at: usize) -> Option<usize> {
-        let rules = self.pronoun_patterns(ids, at, Mask::MAX / 3);
+    fn antecedent(&mut self, text: &mut Cursor, at: usize) -> Option<usize> {
+        let (ids, rules) = (text.batch.ids, self.pronoun_patterns(text, at, Mask::MAX / 3));
         let first = (rules != 0).then(|| rules.trailing_zeros())?;
         let start_of =
             |end: usize| (end.saturating_sub(2 * REACH)..end).rfind(|&at| ids[at].is_edge()).map(|at| at + 1);
@@ -200,30 +223,25 @@ impl Matcher {
             let end = ids[..sentence.start].iter().rposition(|&id| id != TokenId::SENTENCE)? + 1;
             sentence = start_of(end)?..end;
         }
-        let head = sentence.rfind(|&at| self.pronoun_patterns(ids, at, 2 << first) != 0)?;
-        self.entries.all[ids[head].index()].concept.then_some(head)
+        let head = sentence.rfind(|&at| self.pronoun_patterns(text, at, 2 << first) != 0)?;
+        text.sign(head).is(Sign::CONCEPT).then_some(head)
     }
 
-    fn pronoun_patterns(&mut self, ids: &[TokenId], at: usize, wanted: Mask) -> Mask {
-        let Entries { all, alphabet, .. } = &self.entries;
-        let before = self.before_pronoun.settle(wanted, outward(all, ids, at, -1), alphabet);
-        self.after_pronoun.settle(before, outward(all, ids, at, 1), alphabet)
+    fn pronoun_patterns(&mut self, text: &mut Cursor, at: usize, wanted: Mask) -> Mask {
+        let before = text.settle(&mut self.before_pronoun, wanted, at, -1);
+        text.settle(&mut self.after_pronoun, before, at, 1)
     }
+}
 
-    /// The longest run of tokens before `head` that may form a phrase with it as a concept, or as a property.
-    #[inline]
-    pub(super) fn modifier(&mut self, ids: &[TokenId], head: usize, of_property: bool) -> Range<usize> {
-        let Entries { all, alphabet, .. } = &self.entries;
-        let (bit, mut state, mut start) = (1 << u32::from(of_property), StateId::START, head);
-        for (distance, letter) in (1..).zip(outward(all, ids, head - 1, -1)) {
-            if letter == Letter::EDGE || self.modifiers.state(state).possible & bit == 0 {
-                break;
-            }
-            state = self.modifiers.step(state, letter, alphabet);
-            start = if self.modifiers.state(state).matches & bit == 0 { start } else { head - distance };
-        }
-        start..head
-    }
+/// Looks up the sign of each token, fetching those of rare ones well ahead.
+fn gather(table: &[Sign], ids: &[TokenId], signs: &mut Vec<Sign>) {
+    let ahead = ids.get(128..).unwrap_or_default();
+    signs.clear();
+    signs.extend(ids.iter().zip(ahead).map(|(id, later)| {
+        prefetch(table.as_ptr().wrapping_add(later.index()));
+        table[id.index()]
+    }));
+    signs.extend(ids[ahead.len()..].iter().map(|id| table[id.index()]));
 }
 
 #[inline(always)]

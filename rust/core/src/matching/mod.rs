@@ -2,6 +2,7 @@
 
 mod automaton;
 mod classes;
+mod cursor;
 mod entries;
 mod file;
 mod grammar;

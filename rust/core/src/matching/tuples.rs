@@ -68,9 +68,11 @@ impl Namer {
         let mut frequencies = vec![0; self.words().len()];
         let entries = &mut self.matcher.entries;
         for (entry, tally) in entries.all.iter().zip(&mut entries.tallies) {
-            frequencies[entry.word as usize] += u64::from(*tally >> 1);
-            frequencies[entry.inflected as usize] += u64::from(*tally >> 1);
-            *tally &= 1;
+            let tally = u64::from(std::mem::take(tally));
+            if tally > 0 {
+                frequencies[entry.word as usize] += tally;
+                frequencies[entry.inflected as usize] += tally;
+            }
         }
         frequencies[0] = 0;
         frequencies
@@ -106,7 +108,7 @@ impl Namer {
         for at in pair.connector() {
             let token = batch.token(at);
             let (form, lemma) = (grammar.lower(token.form), grammar.lower(token.lemma));
-            let member = &self.matcher.entries.alphabet[self.entry(batch, at).letter.0 as usize];
+            let member = &self.matcher.entries.alphabet[self.matcher.signs[at].letter().0 as usize];
             text.extend((!text.is_empty()).then_some('_'));
             grammar.write(Token { form: &form, tag: token.tag, lemma: &lemma }, member, &mut text);
         }
@@ -119,7 +121,7 @@ impl Namer {
         if self.matcher.grammar.modifiers.is_empty() {
             return 0;
         }
-        let tokens = self.matcher.modifier(batch.ids, head, of_property);
+        let tokens = self.matcher.modifier(batch, head, of_property);
         match batch.ids[tokens.clone()] {
             [] => 0,
             [id] => {
@@ -151,7 +153,7 @@ impl Namer {
             self.typed.clear();
         }
         let token = capture.as_ref().and_then(|capture| {
-            let letters = || pair.connector().map(|at| entry(at).letter.0);
+            let letters = || pair.connector().map(|at| self.matcher.signs[at].letter().0);
             let key = letters().fold((first << 1 | pair.side as usize) as u64, |hash, letter| mix(hash, letter.into()));
             let find = || capture.find(letters().map(|letter| &entries.alphabet[letter as usize])).map(|at| at as u8);
             let place = (*self.captured.entry(key).or_insert_with(find))?;

@@ -8,7 +8,7 @@ use super::fields::{Line, is_closer};
 use super::scan::{STRETCH, line_ends, mask};
 use super::{Block, Keys, Lexicon, Notes, Order, Tag, Tagset, Token, TokenId, Tokens};
 use crate::Result;
-use crate::machine::vectorized;
+use crate::machine::{places, vectorized};
 
 /// What ends a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,7 +88,7 @@ impl Columns {
         key_of: impl Fn(Range<usize>) -> Option<Range<usize>>,
     ) -> Result<()> {
         let text = &block.text[..];
-        let (mut start, mut ends, mut doubts) = (part.start as u32, [0; _], Vec::new());
+        let (mut start, mut ends) = (part.start as u32, [0; _]);
         for from in part.clone().step_by(STRETCH) {
             let ends = line_ends(&text[..part.end], from, &mut ends);
             let Some((last, others)) = ends.split_last() else { continue };
@@ -97,25 +97,18 @@ impl Columns {
             offsets.push(std::mem::replace(&mut start, last + 1));
             offsets.extend(others.iter().map(|end| end + 1));
             let lines = offsets[first..].iter().zip(ends).map(|(&start, &end)| start as usize..end as usize);
+            ids.resize(offsets.len(), Keys::UNSURE);
             // A line with no key asks for one that is too long to be found.
-            reader.keys.guess_all(text, lines.map(|line| key_of(line).unwrap_or(0..usize::MAX)), ids);
+            reader.keys.guess_all(text, lines.map(|line| key_of(line).unwrap_or(0..usize::MAX)), &mut ids[first..]);
             for chunk in (first..first + ends.len()).step_by(32) {
-                let ids = reader.tokens.ids[chunk..].iter().take(32);
-                let mut unsure = ids.enumerate().fold(0, |bits, (at, &id)| bits | u32::from(id == Keys::UNSURE) << at);
-                while unsure != 0 {
-                    let at = chunk + unsure.trailing_zeros() as usize;
+                for at in places(chunk, &reader.tokens.ids[chunk..], |id| id == Keys::UNSURE) {
                     let line = reader.tokens.offsets[at] as usize..ends[at - first] as usize;
                     let key = key_of(line.clone());
-                    key.iter().for_each(|key| reader.keys.prefetch(text, key.clone()));
-                    doubts.push((at, line, key));
-                    unsure &= unsure - 1;
+                    reader.tokens.ids[at] = match key.clone().and_then(|key| reader.keys.get(text, key)) {
+                        Some(id) => id,
+                        None => self.meet(block, line, key, reader)?,
+                    };
                 }
-            }
-            for (at, line, key) in doubts.drain(..) {
-                reader.tokens.ids[at] = match key.clone().and_then(|key| reader.keys.get(text, key)) {
-                    Some(id) => id,
-                    None => self.meet(block, line, key, reader)?,
-                };
             }
             reader.tokens.drop_nothing(first);
         }
@@ -151,7 +144,7 @@ impl Columns {
         }
         let add = |reader: &mut Reader| {
             let (form, lemma, tag) = self.resolve(&word, reader.lemmatize);
-            reader.lexicon.add_as(Token { form, tag, lemma: &lemma }, word.given)
+            reader.lexicon.add(Token { form, tag, lemma: &lemma }, word.given)
         };
         let Some(key) = key else { return Ok(reader.once([&word.form, word.given, &word.lemma, word.features], add)) };
         let id = add(reader);

@@ -76,7 +76,7 @@ pub(super) fn split(line: &str, separator: u8, width: usize) -> ([&str; WIDEST],
     let tabs = line.bytes().filter(|&byte| byte == b'\t').count();
     let (separator, keep_empty) = if tabs > 0 { (b'\t', tabs < width) } else { (separator, separator == b'\t') };
     let mut start = 0;
-    for end in (0..=line.len()).filter(|&at| line.as_bytes().get(at).is_none_or(|&byte| byte == separator)) {
+    for end in memchr::memchr_iter(separator, line.as_bytes()).chain([line.len()]) {
         let field = trimmed(&line[std::mem::replace(&mut start, end + 1)..end]);
         if count < WIDEST && (keep_empty || !field.is_empty()) {
             (fields[count], count) = (field, count + 1);
@@ -163,7 +163,8 @@ impl Columns {
 
     /// What a form or lemma stands for. A `&` that starts no entity of XML stands for itself.
     fn text<'a>(&self, written: &'a str) -> Cow<'a, str> {
-        if written.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'&');
+        if written.bytes().fold(!written.starts_with('-'), |plain, byte| plain & is_plain(byte)) {
             return written.into();
         }
         if let Some(&(_, bracket)) = BRACKETS.iter().find(|(name, _)| name.eq_ignore_ascii_case(written)) {

@@ -1,203 +1,145 @@
 //! The table that turns a token's bytes into its number. It is asked once for every token of a corpus.
 //!
-//! A key is read as a few masked words, then hashed and compared with no branch on its length: a mispredicted branch
-//! costs more than the whole look-up. It lies in the table itself, so that a look-up misses the cache at most once.
+//! A key is read as four masked words, then hashed and found with no branch: a mispredicted branch costs more than the
+//! whole look-up. The table holds only the 64-bit hash, so that a look-up reads one cache line. The seeds are random,
+//! and the chance that any two of a million keys are confused is 1 in 37 million.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use foldhash::HashMap;
-use foldhash::fast::RandomState;
+use bytemuck::{Pod, Zeroable};
+use foldhash::quality::RandomState;
 
 use super::TokenId;
 use crate::machine::{Pages, prefetch};
 
-/// 64 bytes of ones and 64 of zeros. A stretch of it masks a key.
-static MASK: [u8; 128] = {
-    let (mut mask, mut at) = ([0; 128], 0);
-    while at < 64 {
-        mask[at] = 0xff;
+/// The longest key that `guess_all` can find.
+const SHORT: usize = 32;
+/// How many keys it hashes while it waits for a bucket.
+const AHEAD: usize = 64;
+
+/// For each length, the mask of a key.
+static MASKS: [[u64; SHORT / 8]; SHORT + 2] = {
+    let (mut masks, mut at) = ([[0; _]; _], 0);
+    while at < SHORT {
+        masks[at + 1] = masks[at];
+        masks[at + 1][at / 8] |= 0xff << (at % 8 * 8);
         at += 1;
     }
-    mask
+    masks
 };
 
-/// Open addressing, at most half full. A slot of `N` words holds a key padded with zeros, the key's length plus one
-/// in a byte, and the token's number in four.
-struct Table<const N: usize> {
-    slots: Pages,
+/// A cache line. What does not fit goes to the next one.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Bucket {
+    hashes: [u64; 5],
+    ids: [u32; 5],
+    used: u32,
+}
+
+impl Bucket {
+    #[inline(always)]
+    fn get(&self, hash: u64) -> TokenId {
+        TokenId((0..5).fold(Keys::UNSURE.0, |id, at| select_unpredictable(self.hashes[at] == hash, self.ids[at], id)))
+    }
+}
+
+pub struct Keys {
+    buckets: Pages,
     used: usize,
-    seeds: [u64; N],
+    seeds: [u64; SHORT / 8],
+    long: RandomState,
 }
 
-impl<const N: usize> Default for Table<N> {
+impl Default for Keys {
     fn default() -> Self {
-        let seeds = std::array::from_fn(|i| RandomState::default().hash_one(i));
-        Self { slots: Pages::new((8 * N) << 10), used: 0, seeds }
+        let (buckets, long) = (Pages::new(size_of::<Bucket>() << 10), RandomState::default());
+        Self { buckets, used: 0, seeds: std::array::from_fn(|at| long.hash_one(at)), long }
     }
 }
 
-impl<const N: usize> Table<N> {
-    const LONGEST: usize = 8 * N - 5;
-
-    /// The slot for a key, without a number. For a key that is too long, one that is never stored.
-    #[inline(always)]
-    fn slot(text: &[u8], key: Range<usize>) -> [u64; N] {
-        let len = key.end.wrapping_sub(key.start).min(Self::LONGEST + 1);
-        let spare;
-        let window = match text.get(key.start..key.start + 8 * N) {
-            Some(window) => window,
-            None => {
-                spare = padded(&text[key.start..]);
-                &spare[..8 * N]
-            }
-        };
-        let (words, masks) = (window.as_chunks().0, MASK[64 - len..][..8 * N].as_chunks().0);
-        std::array::from_fn(|i| {
-            let word = u64::from_le_bytes(words[i]) & u64::from_le_bytes(masks[i]);
-            if i + 1 < N { word } else { word & 0xff_ffff | (len as u64 + 1) << 24 }
-        })
-    }
-
-    #[inline(always)]
-    fn slots(&self) -> &[[u64; N]] {
-        bytemuck::cast_slice::<u8, u64>(&self.slots).as_chunks().0
-    }
-
-    #[inline(always)]
-    fn hash(&self, key: &[u64; N]) -> usize {
-        (0..N / 2).fold(0, |hash, i| {
-            let last = if i + 1 == N / 2 { key[N - 1] << 32 } else { key[2 * i + 1] };
-            let product = u128::from(key[2 * i] ^ self.seeds[2 * i]) * u128::from(last ^ self.seeds[2 * i + 1]);
-            hash ^ (product >> 64) as u64 ^ product as u64
-        }) as usize
-    }
-
-    #[inline(always)]
-    fn holds(slot: &[u64; N], key: &[u64; N]) -> bool {
-        (0..N - 1).fold((slot[N - 1] ^ key[N - 1]) << 32, |differ, i| differ | slot[i] ^ key[i]) == 0
-    }
-
-    #[inline(always)]
-    fn id(slot: &[u64; N]) -> TokenId {
-        TokenId((slot[N - 1] >> 32) as u32)
-    }
-
-    #[inline(always)]
-    fn probe(&self, key: &[u64; N], step: usize) -> &[u64; N] {
-        &self.slots()[self.hash(key).wrapping_add(step) & (self.slots().len() - 1)]
-    }
-
-    /// Where the key is, or would go.
-    fn find(&self, key: &[u64; N]) -> usize {
-        let (slots, mut at) = (self.slots(), self.hash(key));
-        loop {
-            at &= slots.len() - 1;
-            if Self::holds(&slots[at], key) || slots[at][N - 1] == 0 {
-                return at;
-            }
-            at += 1;
-        }
-    }
-
-    fn get(&self, text: &[u8], key: Range<usize>) -> Option<TokenId> {
-        let slot = &self.slots()[self.find(&Self::slot(text, key))];
-        (slot[N - 1] != 0).then(|| Self::id(slot))
-    }
-
-    fn insert(&mut self, key: &[u8], id: TokenId) {
-        let mut slot = Self::slot(key, 0..key.len());
-        slot[N - 1] |= u64::from(id.0) << 32;
-        self.used += 1;
-        if 2 * self.used > self.slots().len() {
-            let mut old: Vec<_> = self.slots().iter().filter(|slot| slot[N - 1] != 0).copied().collect();
-            self.slots = Pages::new(2 * self.slots.len());
-            // Tokens met early are the frequent ones: placed first, they stay at their first probe.
-            old.sort_unstable_by_key(|slot| Self::id(slot).0);
-            old.into_iter().for_each(|slot| self.place(slot));
-        }
-        self.place(slot);
-    }
-
-    fn place(&mut self, slot: [u64; N]) {
-        let at = self.find(&slot);
-        bytemuck::cast_slice_mut::<u8, u64>(&mut self.slots).as_chunks_mut().0[at] = slot;
-    }
+/// For a key that is not short, this is a hash that is never stored.
+#[inline(always)]
+fn short_hash(seeds: &[u64; SHORT / 8], text: &[u8], key: Range<usize>) -> u64 {
+    let len = key.end.wrapping_sub(key.start).min(SHORT + 1);
+    let window = text.get(key.start..key.start + SHORT).and_then(<[u8]>::first_chunk).copied();
+    let window: [u8; SHORT] = window.unwrap_or_else(|| padded(&text[key.start..]));
+    let word = |at: usize| u128::from(u64::from_le_bytes(window.as_chunks().0[at]) & MASKS[len][at] ^ seeds[at]);
+    let products = (word(0) * word(1)) ^ (word(2) * word(3));
+    ((products >> 64) as u64 ^ products as u64).wrapping_add(len as u64)
 }
 
 #[cold]
-fn padded(text: &[u8]) -> [u8; 64] {
-    let mut window = [0; 64];
+fn padded(text: &[u8]) -> [u8; SHORT] {
+    let mut window = [0; SHORT];
     window[..text.len()].copy_from_slice(text);
     window
 }
 
-type Short = Table<4>;
-type Long = Table<8>;
-
-#[derive(Default)]
-pub struct Keys {
-    short: Short,
-    long: Long,
-    longer: HashMap<Box<[u8]>, TokenId>,
-    /// The keys of `guess_all`, each with its first probe.
-    asked: Vec<([u64; 4], usize)>,
+/// A hash's own bucket. These keep their order when the table grows, so that growing reads and writes in sequence.
+#[inline(always)]
+fn home(hash: u64, buckets: &[Bucket]) -> usize {
+    (hash >> (buckets.len().leading_zeros() + 1)) as usize
 }
 
 impl Keys {
     /// What `guess_all` gives for a key that `get` must be asked for.
     pub const UNSURE: TokenId = TokenId(u32::MAX);
 
+    fn hash(&self, text: &[u8], key: Range<usize>) -> u64 {
+        if key.len() <= SHORT { short_hash(&self.seeds, text, key) } else { self.long.hash_one(&text[key]) }
+    }
+
     /// The number kept for `text[key]`.
     pub fn get(&self, text: &[u8], key: Range<usize>) -> Option<TokenId> {
-        match key.len() {
-            len if len <= Short::LONGEST => self.short.get(text, key),
-            len if len <= Long::LONGEST => self.long.get(text, key),
-            _ => self.longer.get(&text[key]).copied(),
+        let (hash, buckets) = (self.hash(text, key), bytemuck::cast_slice::<u8, Bucket>(&self.buckets));
+        let mut at = home(hash, buckets);
+        while buckets[at].get(hash) == Self::UNSURE && buckets[at].used == 5 {
+            at = (at + 1) & (buckets.len() - 1);
         }
+        Some(buckets[at].get(hash)).filter(|&id| id != Self::UNSURE)
     }
 
-    /// Adds to `ids` the numbers of the short keys that are at their first probe, which is nearly all, and `UNSURE`
-    /// for the others. All slots are fetched before any is read, so that the waits for memory overlap.
+    /// Fills `ids` with the numbers of the short keys that are in their own bucket, which is nearly all, and `UNSURE`
+    /// for the others. A bucket is fetched long before it is read, so that the waits for memory overlap.
     #[inline(always)]
-    pub fn guess_all(
-        &mut self,
-        text: &[u8],
-        keys: impl ExactSizeIterator<Item = Range<usize>>,
-        ids: &mut Vec<TokenId>,
-    ) {
-        let (slots, count) = (self.short.slots(), keys.len());
-        self.asked.resize(self.asked.len().max(count), Default::default());
-        for (asked, key) in self.asked.iter_mut().zip(keys) {
-            let key = Short::slot(text, key);
-            let at = self.short.hash(&key) & (slots.len() - 1);
-            prefetch(&slots[at]);
-            *asked = (key, at);
+    pub fn guess_all(&self, text: &[u8], keys: impl Iterator<Item = Range<usize>>, ids: &mut [TokenId]) {
+        let (seeds, buckets) = (self.seeds, bytemuck::cast_slice::<u8, Bucket>(&self.buckets));
+        let (mut asked, count) = ([0; AHEAD], ids.len());
+        let answer = |hash: u64| buckets[home(hash, buckets)].get(hash);
+        for (at, key) in (0..count).zip(keys) {
+            let hash = short_hash(&seeds, text, key);
+            prefetch(buckets.as_ptr().wrapping_add(home(hash, buckets)));
+            let earlier = std::mem::replace(&mut asked[at % AHEAD], hash);
+            if let Some(id) = ids.get_mut(at.wrapping_sub(AHEAD)) {
+                *id = answer(earlier);
+            }
         }
-        let first = ids.len();
-        ids.resize(first + count, Self::UNSURE);
-        for (id, (key, at)) in ids[first..].iter_mut().zip(&self.asked) {
-            let slot = &slots[*at];
-            *id = std::hint::select_unpredictable(Short::holds(slot, key), Short::id(slot), Self::UNSURE);
-        }
+        (count.saturating_sub(AHEAD)..count).for_each(|at| ids[at] = answer(asked[at % AHEAD]));
     }
 
-    /// Starts to fetch what `get` will need for a key that `guess_all` was unsure of.
-    #[inline(always)]
-    pub fn prefetch(&self, text: &[u8], key: Range<usize>) {
-        if key.len() > Short::LONGEST {
-            prefetch(self.long.probe(&Long::slot(text, key), 0));
-        } else {
-            prefetch(self.short.probe(&Short::slot(text, key), 1));
-        }
-    }
-
+    /// Adds a key that is not there yet.
     pub fn insert(&mut self, key: &[u8], id: TokenId) {
-        match key.len() {
-            len if len <= Short::LONGEST => self.short.insert(key, id),
-            len if len <= Long::LONGEST => self.long.insert(key, id),
-            _ => _ = self.longer.insert(key.into(), id),
+        self.used += 1;
+        if 2 * self.used > 7 * self.buckets.len() / size_of::<Bucket>() {
+            let larger = Pages::new(2 * self.buckets.len());
+            for old in bytemuck::cast_slice::<u8, Bucket>(&std::mem::replace(&mut self.buckets, larger)) {
+                (0..old.used as usize).for_each(|at| self.place(old.hashes[at], old.ids[at]));
+            }
         }
+        self.place(self.hash(key, 0..key.len()), id.0);
+    }
+
+    fn place(&mut self, hash: u64, id: u32) {
+        let buckets = bytemuck::cast_slice_mut::<u8, Bucket>(&mut self.buckets);
+        let mut at = home(hash, buckets);
+        while buckets[at].used == 5 {
+            at = (at + 1) & (buckets.len() - 1);
+        }
+        let Bucket { hashes, ids, used } = &mut buckets[at];
+        (hashes[*used as usize], ids[*used as usize], *used) = (hash, id, *used + 1);
     }
 }
 
@@ -213,11 +155,11 @@ mod tests {
             assert_eq!(keys.get(&key(n), 0..key(n).len()), None);
             keys.insert(&key(n), TokenId(n as u32));
         }
-        let mut guessed = Vec::new();
+        let mut guessed = [Keys::UNSURE; 5000];
         for n in 0..5000 {
             let (text, place) = ([b"xy".to_vec(), key(n), vec![b'z'; n % 67]].concat(), 2..2 + key(n).len());
             assert_eq!(keys.get(&text, place.clone()), Some(TokenId(n as u32)));
-            keys.guess_all(&text, std::iter::once(place), &mut guessed);
+            keys.guess_all(&text, std::iter::once(place), &mut guessed[n..=n]);
             assert!([TokenId(n as u32), Keys::UNSURE].contains(&guessed[n]));
         }
         assert!(guessed.iter().filter(|&&id| id != Keys::UNSURE).count() > 1000);

@@ -14,7 +14,7 @@ pub fn mask(text: &[u8], at: usize, byte: u8) -> u64 {
 }
 
 /// How many bytes `line_ends` looks at in one call.
-pub const STRETCH: usize = 4096;
+pub const STRETCH: usize = 16 << 10;
 
 /// The positions of the newlines in the stretch of `text` that starts at `from`.
 #[inline(always)]

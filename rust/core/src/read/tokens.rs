@@ -1,7 +1,6 @@
 //! What every reader produces: a stream of numbers that stand for distinct tokens.
 
 use super::Tag;
-use crate::strings::Strings;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TokenId(pub(crate) u32);
@@ -30,60 +29,72 @@ pub struct Token<'a> {
     pub lemma: &'a str,
 }
 
+/// Where a token's form, lemma and given tag start in the lexicon's text, and where they end.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    form: u32,
+    lemma: u32,
+    given: u32,
+    given_len: u16,
+    /// Most lemmas are their form, and are not stored again.
+    is_lemma: bool,
+    tag: Tag,
+}
+
 /// The tokens that one thread has met. The same token may have several numbers.
 #[derive(Debug)]
 pub struct Lexicon {
-    /// Form, lemma and given tag in turn.
-    strings: Strings,
-    tags: Vec<Tag>,
+    text: String,
+    places: Vec<Place>,
 }
 
 impl Default for Lexicon {
     fn default() -> Self {
-        let mut lexicon = Self { strings: Strings::default(), tags: Vec::new() };
+        let mut lexicon = Self { text: String::new(), places: Vec::new() };
         for _ in 0..=TokenId::PARAGRAPH.0 {
-            lexicon.add(Token { form: "", tag: Tag::unknown(), lemma: "" });
+            lexicon.add(Token { form: "", tag: Tag::unknown(), lemma: "" }, "");
         }
         lexicon
     }
 }
 
 impl Lexicon {
-    pub fn add(&mut self, token: Token) -> TokenId {
-        self.add_as(token, "")
-    }
-
     /// Adds a token with the tag that its input or the tagger gave it.
-    pub fn add_as(&mut self, token: Token, given: &str) -> TokenId {
-        self.strings.push(token.form);
-        self.strings.push(token.lemma);
-        self.strings.push(given);
-        self.tags.push(token.tag);
-        TokenId(self.tags.len() as u32 - 1)
+    pub fn add(&mut self, token: Token, given: &str) -> TokenId {
+        let (is_lemma, given_len) = (token.form == token.lemma, given.len().try_into().unwrap_or(0));
+        let [form, lemma, given] = [token.form, if is_lemma { "" } else { token.lemma }, given].map(|part| {
+            self.text.push_str(part);
+            (self.text.len() - part.len()) as u32
+        });
+        self.places.push(Place { form, lemma, given, given_len, is_lemma, tag: token.tag });
+        TokenId(self.places.len() as u32 - 1)
     }
 
     pub fn get(&self, id: TokenId) -> Token<'_> {
-        let at = id.index();
-        Token { form: self.strings.get(3 * at), tag: self.tags[at], lemma: self.strings.get(3 * at + 1) }
+        let place = self.places[id.index()];
+        let form = &self.text[place.form as usize..place.lemma as usize];
+        let lemma = if place.is_lemma { form } else { &self.text[place.lemma as usize..place.given as usize] };
+        Token { form, tag: place.tag, lemma }
     }
 
     pub fn tag(&self, id: TokenId) -> Tag {
-        self.tags[id.index()]
+        self.places[id.index()].tag
     }
 
     /// The token's tag before it was mapped onto the inner set.
     pub fn given_tag(&self, id: TokenId) -> &str {
-        self.strings.get(3 * id.index() + 2)
+        let place = self.places[id.index()];
+        &self.text[place.given as usize..][..place.given_len.into()]
     }
 
     /// The numbers from `first` on, for those who keep a table beside this one.
     pub fn ids_from(&self, first: usize) -> impl Iterator<Item = TokenId> + use<> {
-        (first as u32..self.tags.len() as u32).map(TokenId)
+        (first as u32..self.places.len() as u32).map(TokenId)
     }
 
     /// About how much memory it takes, with the tables that are kept beside it.
     pub fn bytes(&self) -> usize {
-        2 * self.strings.bytes() + 100 * self.tags.len()
+        2 * self.text.len() + 100 * self.places.len()
     }
 }
 

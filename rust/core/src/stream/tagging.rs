@@ -75,7 +75,7 @@ fn number(form: &str, penn: tag::Tag, reader: &mut Reader) -> TokenId {
     reader.once([form, penn.name()], |reader| {
         let lemma = &tag::lemma(form, penn);
         let tag = Tagset::penn().map(penn.name(), Word { form, lemma, features: "" }).unwrap_or_else(Tag::unknown);
-        reader.lexicon.add_as(Token { form, tag, lemma }, penn.name())
+        reader.lexicon.add(Token { form, tag, lemma }, penn.name())
     })
 }
 
