@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import strudel
-from strudel.cli import app
+from strudel.cli import commands
 
 GROUPS = {
     "colour": ("red green yellow", "banana apple leaf shirt"),
@@ -25,7 +25,7 @@ def partition(table):
 
 
 def run(*arguments):
-    result = CliRunner().invoke(app, [*map(str, arguments), "--format", "tsv"], catch_exceptions=False)
+    result = CliRunner().invoke(commands(), [*map(str, arguments), "--format", "tsv"], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return pl.read_csv(io.StringIO(result.stdout), separator="\t") if result.stdout else None
 

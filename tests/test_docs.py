@@ -13,8 +13,7 @@ import pytest
 from typer.main import get_command
 
 import strudel
-from strudel.cli import main
-from strudel.cli.app import app
+from strudel.cli import commands, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -78,12 +77,12 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
-def commands(group, before=""):
+def named(group, before=""):
     for name, command in group.commands.items():
-        yield from commands(command, f"{name} ") if hasattr(command, "commands") else [(before + name, command)]
+        yield from named(command, f"{name} ") if hasattr(command, "commands") else [(before + name, command)]
 
 
-COMMANDS = dict(commands(get_command(app)))
+COMMANDS = dict(named(get_command(commands())))
 
 
 @pytest.mark.parametrize("name", COMMANDS)

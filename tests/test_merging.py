@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 
 import strudel
-from strudel.count.settings import preset_text
 from strudel.model.archive import Archive
 
 
@@ -74,7 +73,7 @@ def test_other_settings_are_refused_by_name(shards, options, named):
 
 
 def test_grammars_may_differ_in_comments_but_not_in_rules(shards, tmp_path):
-    paper, text = strudel.build(shards[0], preset="paper"), preset_text("paper")
+    paper, text = strudel.build(shards[0], preset="paper"), strudel.grammar("paper")
     (tmp_path / "same.toml").write_text("# Mine.\n" + text)
     strudel.merge([paper, strudel.build(shards[1], grammar=tmp_path / "same.toml")])
     (tmp_path / "other.toml").write_text(text.replace('relation = "category"', 'relation = "kind"'))

@@ -5,7 +5,6 @@ import re
 import pytest
 
 import strudel
-from strudel.count.settings import preset_text
 
 # Tokens are form/TAG or form/TAG/lemma. The concept is always tiger, and the property is marked with *.
 BLOCKED = {
@@ -57,7 +56,7 @@ def verdict(sentence, **options):
 
 
 def without(rule, folder):
-    text, removed = re.subn(rf'\[\[rule\]\]\nname = "{rule}"\n(.+\n)+', "", preset_text("paper"))
+    text, removed = re.subn(rf'\[\[rule\]\]\nname = "{rule}"\n(.+\n)+', "", strudel.grammar("paper"))
     assert removed
     (folder / "less.toml").write_text(text)
     return folder / "less.toml"
@@ -76,7 +75,7 @@ def test_a_generalization_rule_decides_its_case(rule, sentence, kind, tmp_path):
 
 
 def test_every_rule_has_a_case():
-    assert {*BLOCKED, *(rule for rule, *_ in TYPED)} == set(re.findall(r'name = "(\w+)"', preset_text("paper")))
+    assert {*BLOCKED, *(rule for rule, *_ in TYPED)} == set(re.findall(r'name = "(\w+)"', strudel.grammar("paper")))
 
 
 def test_options_change_what_is_counted():

@@ -66,7 +66,7 @@ def test_a_cluster_reads_and_writes_urls(client, shards, plain, content, tmp_pat
 
 def test_a_cluster_goes_on_from_finished_pieces(client, shards, plain, content, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.warns(match="are kept"), pytest.raises(ZeroDivisionError):
-        patch.setattr("strudel.building.write_model", lambda *_: 1 / 0)
+        patch.setattr("strudel.model.writing.write_model", lambda *_: 1 / 0)
         build(client, shards, tmp_path / "model")
     next(tmp_path.glob(".*/resume/*-run")).write_text("cut off")
     with pytest.warns(match="after 5 of 6 pieces"):

@@ -22,7 +22,7 @@ from strudel.files import PathLike
 from strudel.forking import fork_safe
 from strudel.read.gold import read_norms
 from strudel.read.inputs import CorpusLike, Input, Reading, find_inputs
-from strudel.read.wordlists import WordsLike, read_words, spellings
+from strudel.read.wordlists import WordsLike, note_missing, read_words, spellings
 from strudel.resources import Resources
 from strudel.score.pairs import Array, log_likelihood
 
@@ -167,7 +167,7 @@ def _nouns(words: pl.Series, concepts: WordsLike | None) -> pl.Series:
         found = {
             word: [f"{each}-n" for each in spellings(word) if f"{each}-n" in known] for word in read_words(concepts)
         }
-        counting.note_missing([word for word, forms in found.items() if not forms], "the baseline never met")
+        note_missing([word for word, forms in found.items() if not forms], "the baseline never met")
         nouns = pl.Series(list(dict.fromkeys(form for forms in found.values() for form in forms)), dtype=pl.String)
     if nouns.is_empty():
         raise InputError("the corpus has too little on any concept for this baseline; list concepts, or give more text")

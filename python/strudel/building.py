@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING
 
 from strudel.count.counting import Counted, count
 from strudel.count.journal import job_key, journalling
+from strudel.count.repeats import note_repeats, refuse_repeats
 from strudel.count.settings import Settings
-from strudel.errors import note, require
+from strudel.errors import require
 from strudel.files import KEPT, PathLike, locate, remote_folder, replacing
-from strudel.model.merging import model_counts, refuse_repeats, repeats
-from strudel.model.tables import Tables
-from strudel.model.writing import write_model
 from strudel.read.inputs import Input
 from strudel.resources import Resources
 
 if TYPE_CHECKING:
+    from strudel.model.tables import Tables
     from strudel.workers import ClientLike
 
 
@@ -26,7 +25,7 @@ def make_model(
     settings: Settings,
     resources: Resources,
     inputs: list[Input] | None = None,
-    models: Sequence[Tables] = (),
+    models: "Sequence[Tables]" = (),
     *,
     client: "ClientLike | None" = None,
     allow_repeats: bool = False,
@@ -37,8 +36,8 @@ def make_model(
     if isinstance(place, Path) and place.exists():
         files = [each.source for each in inputs or [] if isinstance(each.source, Path)]
         require(not any(map(place.samefile, files)), f"{place} is one of the inputs; name another file for the model")
-    if not allow_repeats:
-        refuse_repeats(models, [])
+    sources = [(f" in {model.archive.name}", model.manifest["inputs"]) for model in models if not allow_repeats]
+    refuse_repeats(sources)
     sentences = settings.examples > 0
     first = sum(len(model.manifest["inputs"]) for model in models)
     with replacing(target, patience=1) as draft, ExitStack() as stack:
@@ -53,12 +52,13 @@ def make_model(
             key = job_key(settings, resources, sentences, first)
             journal = stack.enter_context(journalling(folder, inputs, key)) if resumable else None
             counted = count(inputs, settings, resources, folder, sentences=sentences, journal=journal, first=first)
-        if twins := list(repeats([("", [each]) for each in counted.inputs])):
-            more = f", and {len(twins) - 1:,} more inputs are repeats" if len(twins) > 1 else ""
-            note(f"{twins[0][1]} has the same text as {twins[0][0]}{more}; every copy is counted")
+        note_repeats(counted.inputs)
+        refuse_repeats([*sources, ("", counted.inputs)])
+        # Counting has not had to wait for the libraries that these import.
+        from strudel.model.merging import model_counts
+        from strudel.model.writing import write_model
+
         if models:
-            if not allow_repeats:
-                refuse_repeats(models, counted.inputs)
             old = model_counts(models, folder, resources)
             counted = Counted(old.runs + counted.runs, old.inputs + counted.inputs, counted.spools, models=old.models)
         write_model(draft, counted, settings, resources)

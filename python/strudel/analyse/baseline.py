@@ -8,12 +8,11 @@ import numpy as np
 import polars as pl
 
 from strudel.analyse.vectors import Vectors, places
-from strudel.count.counting import note_missing
 from strudel.errors import ModelError, UnknownConceptError, require
 from strudel.files import PathLike, replacing
 from strudel.model.archive import Archive
 from strudel.model.tables import ConceptsLike
-from strudel.read.wordlists import read_words, spellings
+from strudel.read.wordlists import note_missing, read_words, spellings
 
 
 class Semantics(Protocol):

@@ -10,7 +10,7 @@ from strudel.analyse.vectors import Weighting
 from strudel.cli import options as opt
 from strudel.cli.app import app, say, show
 from strudel.cli.model import asked
-from strudel.show.tables import printable
+from strudel.show.text import printable
 from strudel.show.vectors import check_vectors_name
 
 Names = Annotated[list[str] | None, Argument(metavar="[CONCEPT]...")]

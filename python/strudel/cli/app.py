@@ -1,13 +1,15 @@
 """The `strudel` command's root, and how commands print."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import polars as pl
 import typer
 
 import strudel
-from strudel.show.tables import Format, printable, write_table
+from strudel.show.text import Format, printable
+
+if TYPE_CHECKING:
+    import polars as pl
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 evaluate = typer.Typer(no_args_is_help=True, help="Measure a model against gold data.", rich_markup_mode=None)
@@ -32,7 +34,9 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def show(table: pl.DataFrame, format: Format) -> None:
+def show(table: "pl.DataFrame", format: Format) -> None:
+    from strudel.show.tables import write_table
+
     sys.stdout.flush()
     write_table(table, sys.stdout.buffer, format)
     sys.stdout.buffer.flush()

@@ -13,7 +13,7 @@ from strudel.cli.analyses import Seed
 from strudel.cli.app import app, evaluate, say, show
 from strudel.errors import require
 from strudel.model.archive import Archive
-from strudel.show.tables import Format
+from strudel.show.text import Format
 from strudel.urls import shown
 
 Gold = Annotated[Path, Argument(help="The gold file. docs/evaluation.md says where to get one.")]

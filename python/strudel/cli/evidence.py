@@ -9,7 +9,7 @@ import strudel
 from strudel.cli import options as opt
 from strudel.cli.app import app, say, show
 from strudel.model.examples import SPANS
-from strudel.show.tables import Format
+from strudel.show.text import Format
 
 PROPERTY = "Such as stripe, 'long neck', 'not fly' or fly-v."
 

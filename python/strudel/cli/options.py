@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from strudel.errors import require
 from strudel.read.options import InputFormat, Lines
-from strudel.show.tables import Format
+from strudel.show.text import Format
 
 Corpus = Annotated[list[str], Argument(metavar="CORPUS...", help="Files, folders or globs, or - for standard input.")]
 Model = Annotated[

@@ -1,7 +1,6 @@
 """Counts a corpus into sorted runs, and merges them."""
 
 import math
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,17 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
 from strudel import _core
 from strudel.count.journal import Journal
 from strudel.count.runs import spill, stored_runs
 from strudel.count.settings import Settings
-from strudel.errors import note
 from strudel.progress import Bar
 from strudel.read.inputs import Input
 from strudel.read.summary import review
-from strudel.read.wordlists import spellings
 from strudel.resources import Resources
 
 if TYPE_CHECKING:
@@ -41,7 +36,8 @@ class Counted:
     """For each input its name, size, format, tokens, sentences, bad lines, unmapped tags and checksum."""
     spools: list[Path] = field(default_factory=list)
     """Files of sentences, from which examples are chosen."""
-    patterns: pl.DataFrame | None = None
+    patterns: dict[str, Any] = field(default_factory=dict)
+    """If they were asked for, the columns pattern and text. A pattern may be there several times."""
     models: "list[tuple[Tables, int]]" = field(default_factory=list)
     """The saved models whose counts are among the runs, each with the place of its first input in `inputs`."""
     elsewhere: Callable[[Callable[[_core.Merge, Span], Any], list[Span]], Iterator[Any]] | None = None
@@ -79,7 +75,9 @@ def count(
     todo = [number for number in range(len(inputs)) if journal.records[number].get("checksum") is None]
     before = list(journal.records)
     threads, memory = resources.threads, resources.runs // resources.threads
-    counter = _core.Counter(settings.compile(), threads, buffer=resources.buffer, memory=memory, patterns=patterns)
+    # Each sort goes over all the words. A concept list leaves few, and then fresh memory costs more than sorts do.
+    buffer = resources.buffer if settings.concepts is None else min(resources.buffer, 1 << 19)
+    counter = _core.Counter(settings.compile(), threads, buffer=buffer, memory=memory, patterns=patterns)
     with reading("Counting", [inputs[number] for number in todo], resources) as (corpus, show):
         corpus.share(shares or [(first + number, journal.records[number]["blocks"], 1) for number in todo])
         finished = False
@@ -102,19 +100,21 @@ def count(
     texts = counter.patterns()
     del counter, corpus
     resources.trim()
-    counted = Counted(runs + stored_runs(journal.runs, folder, resources), [], journal.spools + spools)
+    counted = Counted(runs + stored_runs(journal.runs, folder, resources), [], journal.spools + spools, texts)
     counted.inputs = [
         {"name": each.name, "bytes": each.size} | {name: value for name, value in record.items() if name != "blocks"}
         for each, record in zip(inputs, records, strict=True)
     ]
     if shares is None:
         review(counted.inputs)
-    if patterns:
-        counted.patterns = pl.DataFrame(texts, schema_overrides={"text": pl.String}).unique("pattern")
     return counted
 
 
 def _tick(show: Callable[..., None], resources: Resources, due: float, *so_far: int) -> bool:
+    # What comes after counting needs these, and until then this thread has nothing else to do.
+    import numpy  # noqa: F401
+    import polars  # noqa: F401
+
     show(*so_far)
     resources.trim()
     return time.monotonic() >= due
@@ -129,23 +129,3 @@ def add_notes(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
         else:
             both[name] = first.get(name, 0) + value if type(value) is int else first.get(name) or value
     return both
-
-
-def choose_concepts(words: pl.DataFrame, settings: Settings) -> pl.Series:
-    """Which words are concepts. Of a listed concept's spellings, the first that occurs is."""
-    possible = words["pos"].is_in(list(settings.file["concepts"])) & (words["frequency"] > 0)
-    if settings.concepts is None:
-        return possible
-    known = set(words["word"].filter(possible))
-    found = {concept: next(filter(known.__contains__, spellings(concept)), None) for concept in settings.concepts}
-    # A list that is lemmas but for a rare entry is taken literally: the article's has "nylons" and does not mean nylon.
-    plurals = [word for word, lemma in found.items() if lemma not in (None, word) and re.fullmatch("[a-z-]+", word)]
-    if 100 * len(plurals) < len(found):
-        found |= dict.fromkeys(plurals)
-    note_missing([concept for concept, lemma in found.items() if lemma is None], "never occur as lemmas in the corpus")
-    return possible & words["word"].is_in([lemma for lemma in found.values() if lemma])
-
-
-def note_missing(concepts: list[str], why: str) -> None:
-    if concepts:
-        note(f"listed concepts that {why} ({len(concepts):,}): {', '.join(concepts)}")

@@ -6,9 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from strudel import _core
-from strudel.count.counting import choose_concepts, count, reading
-from strudel.count.runs import words_of
+from strudel.count.counting import count, reading
 from strudel.count.settings import Settings
+from strudel.count.words import choose_concepts, words_of
 from strudel.read.inputs import Input
 from strudel.resources import Resources
 
@@ -19,15 +19,14 @@ def list_tuples(inputs: list[Input], settings: Settings, resources: Resources) -
         counted = count(inputs, settings, resources, Path(folder), patterns=True)
         merge = _core.Merge(counted.runs)
         parts = resources.map(lambda span: pl.DataFrame(merge.part(*span)[0]), merge.plan(resources.part))
-        # The core gives each part's columns in any order.
-        rows = pl.concat(parts, how="diagonal")
-    assert counted.patterns is not None
+        rows = pl.concat(parts)
     words, types = words_of(merge), pl.Series(merge.types())
     rows = rows.filter(choose_concepts(words, settings).gather(rows["concept"]))
     key = ["concept", "property", "type", "pattern"]
     if "modifiers" in settings.file:
         rows = rows.group_by(key, maintain_order=True).agg(pl.col("count").sum())
-    rows = rows.join(counted.patterns, on="pattern", how="left", maintain_order="left")
+    texts = pl.DataFrame(counted.patterns, schema_overrides={"text": pl.String}).unique("pattern")
+    rows = rows.join(texts, on="pattern", how="left", maintain_order="left")
     negation = pl.select(pl.when(is_negated(types)).then(pl.lit("not ")).otherwise(pl.lit(""))).to_series()
     return pl.DataFrame(
         {

@@ -3,30 +3,15 @@
 from itertools import count
 from pathlib import Path
 
-import polars as pl
-
 from strudel import _core
 from strudel.resources import Resources, patiently
 
 FEW = 8
 """So many runs are always merged at once."""
-WORDS = 1 << 16
-"""Words cross from the core so many at a time, since each is a Python object on the way."""
 
 
 def merged(runs: list[_core.Run]) -> _core.Merge:
     return patiently(lambda: _core.Merge(runs))
-
-
-def words_of(merge: _core.Merge) -> pl.DataFrame:
-    """The columns word, pos and frequency."""
-    return pl.concat(pl.DataFrame(merge.words(start, start + WORDS)) for start in range(0, len(merge), WORDS))
-
-
-def lines_of(words: pl.DataFrame) -> str:
-    """Words as the core takes them back, a line each. The first word is the empty one."""
-    lines = pl.concat_str("word", "pos", separator="\t").str.join("\n")
-    return "\n".join(["", *(some.select(lines).item() for some in words[1:].iter_slices(WORDS))])
 
 
 def spill(runs: list[_core.Run], path: Path, resources: Resources) -> None:

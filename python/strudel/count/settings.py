@@ -2,8 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from fnmatch import translate
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -19,7 +20,7 @@ LARGEST_GRAMMAR = 1 << 20
 SCORING = {"ranking": "llr", "threshold": 19.51, "listed_only": False, "examples": 0}
 
 
-def preset_text(preset: str = "default") -> str:
+def grammar(preset: str = "default") -> str:
     """A built-in grammar, to read or to start your own from."""
     require(preset in PRESETS, f"there is no preset {preset}; choose {' or '.join(PRESETS)}")
     return (DATA / f"{preset}.toml").read_text(encoding="utf-8")
@@ -60,10 +61,10 @@ class Settings:
         require(window is None or 0 <= window <= 64, f"the window is {window}, and must be from 0 to 64")
         require(threshold is None or threshold >= 0, f"the threshold is {threshold}, and must be 0 or more")
         require(examples is None or 0 <= examples <= 20, f"examples is {examples}, and must be from 0 to 20")
-        name, text = (preset, preset_text(preset)) if grammar is None else (Path(grammar).name, _read_grammar(grammar))
+        name, text = _read_grammar(preset, grammar)
         replaced = {title: sorted(read_words(words)) for title, words in (lists or {}).items()}
         plain = cls(name, text, window, lists=replaced)
-        plain.compile()
+        _ = plain.compile(), plain.types  # Mistakes are told before any work.
         return cls(
             name,
             text,
@@ -94,6 +95,20 @@ class Settings:
             raise GrammarError(f"{self.name}: [scoring]: the ranking must be llr or salience")
         return {**SCORING, **given}
 
+    @cached_property
+    def types(self) -> list[tuple[Callable[[str], object], dict[str, Any]]]:
+        """The grammar's `[types]`, checked: for each entry a test of a type's name, and what it says."""
+        table, entries = self.file.get("types", {}), list[Any]()
+        for names, entry in table.items() if isinstance(table, dict) else [("types", table)]:
+            match entry:
+                case {"relation": str(), "gloss": str(), **rest} if _is_sound(rest):
+                    fits = re.compile("|".join(map(translate, names.split()))).match
+                    entries.append((fits, {"weight": 1.0, "or": ""} | entry))
+                case _:
+                    needs = "needs a relation and a gloss; group, weight and or are optional"
+                    raise GrammarError(f"{self.name}: [types]: {names} {needs}")
+        return entries
+
     def compile(self) -> _core.Grammar:
         """The grammar for the core. Every spelling of a listed concept is counted, and scoring chooses among them."""
         concepts = None if self.concepts is None else [each for word in self.concepts for each in spellings(word)]
@@ -103,13 +118,23 @@ class Settings:
             raise GrammarError(f"{self.name}: {error}") from None
 
 
+def _is_sound(rest: dict[Any, Any]) -> bool:
+    kinds: dict[str, Any] = {"weight": int | float, "group": str, "or": str}
+    return (
+        all(isinstance(value, kinds.get(key, ())) for key, value in rest.items()) and 0 < rest.get("weight", 1) <= 1000
+    )
+
+
 def _stop_word(entry: str) -> tuple[str, str | None]:
     """`thing-n` or `thing n` stops the noun, and `thing` every part of speech."""
     tagged = re.fullmatch(r"(.+?)[-\s]+([njv])", entry)
     return (tagged[1], tagged[2]) if tagged else (entry, None)
 
 
-def _read_grammar(path: PathLike) -> str:
+def _read_grammar(preset: str, path: PathLike | None) -> tuple[str, str]:
+    """Its name and its text."""
+    if path is None:
+        return preset, grammar(preset)
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
             text = file.read(LARGEST_GRAMMAR + 1)
@@ -117,4 +142,4 @@ def _read_grammar(path: PathLike) -> str:
         raise GrammarError(f"{path}: cannot be read ({error}); name a TOML file saved as UTF-8") from error
     if len(text) > LARGEST_GRAMMAR:
         raise GrammarError(f"{path}: a grammar may have {LARGEST_GRAMMAR:,} characters at most")
-    return text
+    return Path(path).name, text

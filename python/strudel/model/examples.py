@@ -11,7 +11,7 @@ import polars as pl
 
 from strudel import _core
 from strudel.count.counting import Counted
-from strudel.count.runs import lines_of
+from strudel.count.words import lines_of
 from strudel.model.archive import Archive, part_name
 from strudel.progress import track
 from strudel.resources import MB, Resources

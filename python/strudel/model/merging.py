@@ -7,8 +7,9 @@ from typing import Any
 
 from strudel import _core
 from strudel.count.counting import Counted
-from strudel.count.runs import lines_of, stored_runs
+from strudel.count.runs import stored_runs
 from strudel.count.settings import Settings
+from strudel.count.words import lines_of
 from strudel.errors import ModelError, require
 from strudel.model.tables import Tables
 from strudel.progress import track
@@ -78,25 +79,6 @@ def _changed(a: Any, b: Any, place: str = "") -> Iterator[str]:
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
-
-
-def repeats(sources: list[tuple[str, list[dict[str, Any]]]]) -> Iterator[tuple[str, str]]:
-    """Names of two inputs with the same text, which come from different sources."""
-    seen: dict[tuple[str, int], str] = {}
-    for source, inputs in sources:
-        own = {(each["checksum"], each["tokens"]): each["name"] + source for each in inputs if each["tokens"]}
-        yield from ((seen[text], name) for text, name in own.items() if text in seen)
-        seen |= own
-
-
-def refuse_repeats(models: Sequence[Tables], new: list[dict[str, Any]]) -> None:
-    sources = [(f" in {model.archive.name}", model.manifest["inputs"]) for model in models]
-    if found := list(repeats([*sources, ("", new)])):
-        more = f" ({len(found):,} inputs are repeats)" if len(found) > 1 else ""
-        raise ModelError(
-            f"{found[0][1]} has the same text as {found[0][0]}, which would be counted twice{more}; "
-            "leave it out, or pass --allow-repeats"
-        )
 
 
 def model_counts(models: Sequence[Tables], folder: Path, resources: Resources) -> Counted:

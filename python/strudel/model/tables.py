@@ -9,12 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from strudel.count.counting import note_missing
 from strudel.count.settings import Settings
 from strudel.errors import ModelError, UnknownConceptError, note, require
 from strudel.files import PathLike, replacing
 from strudel.model.archive import Archive, part_name
-from strudel.read.wordlists import WordsLike, read_words, spellings
+from strudel.read.wordlists import WordsLike, note_missing, read_words, spellings
 from strudel.score.glosses import glosses
 from strudel.score.types import notation, type_table
 
@@ -80,7 +79,7 @@ class Tables:
         frequency = dict(rows.select("concept", "frequency").iter_rows())
         literal = self.settings.scoring["listed_only"]
 
-        def best(each: list[str]) -> str | None:
+        def best(each: tuple[str, ...]) -> str | None:
             known = [spelling for spelling in each if spelling in frequency]
             # A plural that the tagger now and then left whole must not hide its singular.
             common = (s for s in known if literal or 20 * frequency[s] >= max(frequency[other] for other in known))

@@ -4,6 +4,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import pairwise
@@ -13,9 +14,10 @@ from typing import Any
 import polars as pl
 
 from strudel import _core
-from strudel.count.counting import Counted, Span, choose_concepts
-from strudel.count.runs import merged, words_of
+from strudel.count.counting import Counted, Span
+from strudel.count.runs import merged
 from strudel.count.settings import Settings
+from strudel.count.words import choose_concepts, words_of
 from strudel.model.archive import Archive, parquet, part_name
 from strudel.model.examples import ExampleWriter
 from strudel.progress import track
@@ -54,21 +56,21 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
             else None
         )
         concepts = _write_scores(archive, parts, counts, examples)
-        kept = asdict(settings)
-        archive.write("grammar.toml", kept.pop("grammar").encode())
-        if own := kept.pop("ranker"):
+        said = asdict(settings)
+        archive.write("grammar.toml", said.pop("grammar").encode())
+        if own := said.pop("ranker"):
             archive.write("ranker.json", own.encode())
         identity = [
             totals.pop("digest"),
             settings.file,
-            kept | {"name": None, "examples": None},
+            said | {"name": None, "examples": None},
             ranker and ranker.digest,
         ]
         manifest = {
             "strudel": _core.__version__,
             "fingerprint": hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest()[:16],
             "ranker": ranker and ranker.digest,
-            "settings": kept,
+            "settings": said,
             "inputs": counted.inputs,
             "totals": {name: sum(each[name] for each in counted.inputs) for name in ("tokens", "sentences")}
             | totals
@@ -94,18 +96,25 @@ def _write_counts(archive: Archive, counted: Counted, resources: Resources) -> d
         counted.elsewhere(_count_part, plan) if counted.elsewhere else resources.map(partial(_count_part, merge), plan)
     )
     sums = []
-    for number, (content, *numbers) in enumerate(track("Merging", parts, len(plan))):
-        archive.write(part_name("counts", number) + ".parquet", content)
-        sums.append(numbers)
+    with ThreadPoolExecutor(1) as aside:
+        vocabulary = aside.submit(_vocabulary, merge)
+        for number, (content, *numbers) in enumerate(track("Merging", parts, len(plan))):
+            archive.write(part_name("counts", number) + ".parquet", content)
+            sums.append(numbers)
     digest, rows, occurrences = map(sum, zip(*sums, strict=True))
+    words, types, named = vocabulary.result()
+    archive.write("words.parquet", words)
+    archive.write("types.parquet", types)
+    return {"digest": [digest % 2**64, named], "tuples": rows, "occurrences": occurrences}
+
+
+def _vocabulary(merge: _core.Merge) -> tuple[bytes, bytes, str]:
+    """The words and the types as Parquet, and their digest."""
     words, types = words_of(merge), merge.types()
-    del merge, parts
-    archive.put("words", words)
-    archive.put("types", pl.DataFrame({"type": types}))
-    vocabulary = hashlib.sha256("\n".join(types).encode())
+    digest = hashlib.sha256("\n".join(types).encode())
     for some in words.iter_slices(1 << 18):
-        vocabulary.update(some.write_csv(include_header=False).encode())
-    return {"digest": [digest % 2**64, vocabulary.hexdigest()], "tuples": rows, "occurrences": occurrences}
+        digest.update(some.write_csv(include_header=False).encode())
+    return parquet(words), parquet(pl.DataFrame({"type": types})), digest.hexdigest()
 
 
 def _count_part(merge: _core.Merge, span: Span) -> tuple[bytes, int, int, int]:

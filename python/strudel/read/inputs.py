@@ -129,12 +129,14 @@ def _unpacked(each: Input) -> Input:
     reading = each.reading
     if (reading.input_format or each.name.lower().rpartition(".")[2]) not in ("parquet", "pq"):
         return each
+    from strudel.read import parquet
+
     named, reading = reading.text_field, replace(reading, input_format="jsonl", encoding=None, text_field=None)
     if not isinstance(each.source, Path):
-        written = Written(streams.copied_parquet, each.name, each.source, named)
+        written = Written(parquet.copied, each.name, each.source, named)
         return Input(each.name, written, reading, written_from="Parquet")
-    field = streams.parquet_field(each.name, each.source, named)
-    written = Written(streams.parquet, each.name, each.source, field)
+    field = parquet.text_field(each.name, each.source, named)
+    written = Written(parquet.lines, each.name, each.source, field)
     return Input(each.name, written, reading, written_from=f"Parquet (field {field})")
 
 

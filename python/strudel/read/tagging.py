@@ -17,7 +17,6 @@ from strudel.resources import Resources
 
 
 @fork_safe
-@fork_safe
 def tag(corpus: CorpusLike, output: PathLike, *, threads: int | None = None, **reading: Any) -> pl.DataFrame:
     """Tokenize, tag and lemmatize a corpus into one file. Text that has tokens keeps them, and is tagged anew.
 

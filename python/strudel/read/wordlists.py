@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from strudel import _core
@@ -11,6 +12,7 @@ from strudel.errors import InputError, note
 from strudel.files import PathLike
 from strudel.read.items import is_missing
 from strudel.read.sheets import Row, read_rows, split_header
+from strudel.read.summary import listed
 
 WordsLike = PathLike | Iterable[str]
 
@@ -28,6 +30,8 @@ NAMES = [
         f"english {one}",
     )
 ]
+MOST_NAMED = 10_000
+"""How many of the words that were not found a note names."""
 BULLET = re.compile(r"^([-*•]|\d+[.)])\s+|[,;]$")
 
 
@@ -105,17 +109,18 @@ def _lines(name: str, lines: list[str], headed: bool) -> list[str]:
     return [BULLET.sub("", line) for line in lines[start:]]
 
 
-def spellings(word: str) -> list[str]:
+def note_missing(concepts: list[str], why: str) -> None:
+    if concepts:
+        note(f"listed concepts that {why} ({len(concepts):,}): {listed(concepts, MOST_NAMED)}")
+
+
+@lru_cache(maxsize=1 << 14)
+def spellings(word: str) -> tuple[str, ...]:
     """The lemmas that a word may stand for, best first: `Tigers` gives Tigers, tigers and tiger; `plier`, pliers."""
     plain = " ".join(re.sub(r"\(.*\)\s*$", "", unicodedata.normalize("NFC", word)).replace("_", " ").lower().split())
-    *modifiers, head = plain.split(" ")
-    return list(
-        dict.fromkeys(
-            [
-                word,
-                plain,
-                " ".join([*modifiers, _core.singular(head)]),
-                *([f"{plain}s"] if _core.singular(f"{head}s") == f"{head}s" != f"{head[:-1]}ss" else []),
-            ]
-        )
-    )
+    before, space, head = plain.rpartition(" ")
+    found = [word, plain, before + space + _core.singular(head)]
+    # Some nouns have no singular, though lists give one. With a second s, bas would find bass.
+    if not head.endswith("s") and _core.singular(f"{head}s") == f"{head}s":
+        found.append(f"{plain}s")
+    return tuple(dict.fromkeys(found))

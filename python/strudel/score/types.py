@@ -1,13 +1,8 @@
 """What a type says: its relation, its gloss and its name in the article's notation."""
 
-import re
-from fnmatch import translate
-from typing import Any
-
 import polars as pl
 
 from strudel.count.settings import Settings
-from strudel.errors import GrammarError
 
 PARTS = r"^(?<core>.*)\+(?<side>left|right)\+(?<pos>[a-z])(?<flags>\+.*)?$"
 NUMBERS = ("plural", "indefinite")
@@ -23,15 +18,16 @@ def notation(types: pl.Expr) -> pl.Expr:
 
 def type_table(types: list[str], settings: Settings) -> pl.DataFrame:
     """For each type: itself, its `flags` as in `+not+plural+`, whether it has those in `NUMBERS`, its entry in
-    `[types]`, its
-    `base` without flags, and that base's place in the alphabet as `plain`.
+    `[types]`, its `base` without flags, and that base's place in the alphabet as `plain`.
     """
     table = pl.DataFrame({"type": types}, schema={"type": pl.String}).with_columns(
         base=pl.col("type").str.replace(PARTS, "${core}+${side}+${pos}"),
         flags=pl.col("type").str.extract(PARTS, 4).fill_null("") + "+",
     )
-    entries = read_entries(settings)
-    found = {base: next((e for fits, e in entries if base and fits(base)), UNLISTED) for base in table["base"].unique()}
+    found = {
+        base: next((entry for fits, entry in settings.types if base and fits(base)), UNLISTED)
+        for base in table["base"].unique()
+    }
     said = [{"base": base, "group": entry["relation"], **entry} for base, entry in found.items()]
     meanings = pl.DataFrame(
         said, schema={"base": str, "group": str, "relation": str, "gloss": str, "weight": float, "or": str}
@@ -39,27 +35,4 @@ def type_table(types: list[str], settings: Settings) -> pl.DataFrame:
     return table.join(meanings, on="base", how="left", maintain_order="left").with_columns(
         plain=pl.col("base").rank("dense") - 1,
         **{flag: pl.col("flags").str.contains(f"+{flag}+", literal=True) for flag in NUMBERS},
-    )
-
-
-def read_entries(settings: Settings) -> list[tuple[Any, dict[str, Any]]]:
-    """The grammar's `[types]`, checked: for each entry a test of a type's name, and what it says."""
-    table, entries = settings.file.get("types", {}), []
-    for names, entry in table.items() if isinstance(table, dict) else [("types", table)]:
-        match entry:
-            case {"relation": str(), "gloss": str(), **rest} if _is_sound(rest):
-                entries.append(
-                    (re.compile("|".join(map(translate, names.split()))).match, {"weight": 1.0, "or": ""} | entry)
-                )
-            case _:
-                raise GrammarError(
-                    f"{settings.name}: [types]: {names} needs a relation and a gloss; group, weight and or are optional"
-                )
-    return entries
-
-
-def _is_sound(rest: dict[Any, Any]) -> bool:
-    kinds: dict[str, Any] = {"weight": int | float, "group": str, "or": str}
-    return (
-        all(isinstance(value, kinds.get(key, ())) for key, value in rest.items()) and 0 < rest.get("weight", 1) <= 1000
     )

@@ -8,7 +8,7 @@ import polars as pl
 from strudel.analyse import categories
 from strudel.model.tables import Tables
 from strudel.show.plots import COLOURS, RELATIONS
-from strudel.show.tables import printable
+from strudel.show.text import printable
 
 MOST_ROWS = 60
 ROW = 28

@@ -14,7 +14,7 @@ from strudel.files import PathLike, replacing
 from strudel.model.tables import Tables, main_types
 from strudel.score.pairs import Array
 from strudel.score.types import notation
-from strudel.show.tables import printable
+from strudel.show.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

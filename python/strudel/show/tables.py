@@ -3,18 +3,14 @@
 import io
 import re
 from collections.abc import Iterator
-from typing import IO, Literal
+from typing import IO
 
 import polars as pl
 import polars.selectors as cs
 
-Format = Literal["table", "tsv", "csv", "json"]
-CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+from strudel.show.text import CONTROL, Format, printable
+
 ROWS = 1 << 16
-
-
-def printable(text: str) -> str:
-    return re.sub(CONTROL, "\ufffd", text)
 
 
 def flat(table: pl.DataFrame) -> pl.DataFrame:

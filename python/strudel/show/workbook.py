@@ -13,7 +13,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import polars as pl
 
 from strudel.errors import require
-from strudel.show.tables import flat, printable
+from strudel.show.tables import flat
+from strudel.show.text import printable
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384
 """What a sheet holds below its heading."""

@@ -1,7 +1,6 @@
 //! The engine of Strudel. Data flows one way: read, tag, match, count.
 
 pub mod cluster;
-
 pub mod count;
 mod error;
 mod machine;
@@ -10,8 +9,7 @@ pub mod rank;
 pub mod read;
 pub mod stream;
 pub mod strings;
-pub mod threads;
-
 pub mod tag;
+pub mod threads;
 
 pub use error::{Error, Result};

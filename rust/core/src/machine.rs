@@ -63,7 +63,11 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
 /// The places, counted from `first`, of those of the first 32 items that pass a test which few pass. The tests become
 /// vector instructions, where a branch for each item would be slow.
 #[inline(always)]
-pub fn places<T: Copy, F: Fn(T) -> bool>(first: usize, items: &[T], test: F) -> impl Iterator<Item = usize> + use<T, F> {
+pub fn places<T: Copy, F: Fn(T) -> bool>(
+    first: usize,
+    items: &[T],
+    test: F,
+) -> impl Iterator<Item = usize> + use<T, F> {
     let gather = |items: &[T]| items.iter().enumerate().fold(0, |bits, (at, &item)| bits | u32::from(test(item)) << at);
     let mut bits = if let Some(chunk) = items.first_chunk::<32>() { gather(chunk) } else { gather(items) };
     std::iter::from_fn(move || {

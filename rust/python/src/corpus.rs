@@ -116,7 +116,7 @@ impl Server {
         Ok((Self { control: Control::default(), requests, inbox: inbox.into() }, inputs))
     }
 
-    /// Does a job on another thread. Ten times a second it calls `progress(bytes, tokens)`, which pauses the job by
+    /// Does a job on another thread. At once, and then ten times a second, it calls `progress(bytes, tokens)`, which pauses the job by
     /// returning a true value.
     pub fn serve<T: Send>(
         &mut self,
@@ -131,20 +131,21 @@ impl Server {
         py.detach(move || {
             std::thread::scope(|scope| {
                 let job = scope.spawn(|| (job(control), requests.send(Request::Done)).0);
-                let (mut served, mut ticked) = (Ok(()), Instant::now());
+                let (mut served, mut due) = (Ok(()), Instant::now());
                 while !job.is_finished() {
-                    let request = inbox.recv_timeout(TICK).ok();
+                    let request = inbox.recv_timeout(due.saturating_duration_since(Instant::now())).ok();
                     if matches!(request, Some(Request::Done)) {
                         break;
                     }
+                    let is_due = Instant::now() >= due;
+                    due = if is_due { Instant::now() + TICK } else { due };
                     served = served.and_then(|()| {
                         Python::attach(|py| {
                             if let Some(Request::Read(file, reply)) = request {
                                 let chunk = file.call_method1(py, "read", (1 << 18,))?;
                                 _ = reply.send(chunk.extract::<&[u8]>(py)?.to_vec());
                             }
-                            if let Some(progress) = progress.filter(|_| ticked.elapsed() >= TICK) {
-                                ticked = Instant::now();
+                            if let Some(progress) = progress.filter(|_| is_due) {
                                 let so_far = (control.bytes.load(Relaxed), control.tokens.load(Relaxed));
                                 control.pause.fetch_or(progress.call1(py, so_far)?.is_truthy(py)?, Relaxed);
                             }

@@ -1,37 +1,21 @@
-//! Counting, merging, and the choice of examples.
+//! Counting and merging.
 
-use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use strudel_core::count::{self, Counting, Row, Store, Wanted, Writer};
+use pyo3::types::PyDict;
+use strudel_core::count::{self, Counting, Row, Store, Writer};
 use strudel_core::matching::SEPARATOR;
-use strudel_core::strings::{Interner, Strings};
+use strudel_core::strings::Strings;
 
 use crate::corpus::Corpus;
 use crate::errors::raise;
 use crate::matching::Grammar;
-use crate::tables::{Table, array, columns};
-
-type Columns<'py> = HashMap<String, PyReadonlyArray1<'py, u32>>;
-
-/// The named columns, which must be of one length and hold numbers below their limits.
-fn checked<'a, const N: usize>(table: &'a Columns, names: [(&str, usize); N]) -> PyResult<[&'a [u32]; N]> {
-    let rows = table.values().next().and_then(|column| column.as_slice().ok()).map(<[u32]>::len);
-    let columns = names.map(|(name, limit)| {
-        let column = table.get(name)?.as_slice().ok()?;
-        (Some(column.len()) == rows && column.iter().all(|&number| (number as usize) < limit)).then_some(column)
-    });
-    match columns.iter().position(Option::is_none) {
-        Some(at) => Err(PyValueError::new_err(format!("the column {} does not fit its table", names[at].0))),
-        None => Ok(columns.map(Option::unwrap_or_default)),
-    }
-}
+use crate::tables::{Columns, Table, array, checked, columns};
 
 /// One counter a thread.
 #[pyclass(module = "strudel._core")]
@@ -121,9 +105,8 @@ impl Run {
         let mut writer = Writer::create(&path, count::Vocabulary { words, frequencies, types }).map_err(raise)?;
         for part in parts.try_iter()? {
             let (numbers, patterns): (Columns, PyReadonlyArray1<u64>) = part?.extract()?;
-            let names = ["concept", "property", "type", "concept_modifier", "property_modifier", "count"];
             let [concept, property, kind, concept_modifier, property_modifier, count] =
-                checked(&numbers, names.map(|name| (name, usize::MAX)))?;
+                checked(&numbers, NUMBERS.map(|name| (name, usize::MAX)))?;
             let row = |(i, &pattern): (usize, &u64)| Row {
                 pattern,
                 kind: kind[i],
@@ -141,6 +124,31 @@ impl Run {
             added.ok_or_else(|| PyValueError::new_err("its counts do not fit its words"))?.map_err(raise)?;
         }
         py.detach(|| writer.finish()).map_err(raise)
+    }
+}
+
+/// The columns of counts, but for `pattern`.
+const NUMBERS: [&str; 6] = ["concept", "property", "type", "concept_modifier", "property_modifier", "count"];
+
+/// Rows as columns.
+struct Part {
+    numbers: [Vec<u32>; NUMBERS.len()],
+    patterns: Vec<u64>,
+    digest: u64,
+}
+
+impl Part {
+    fn with_room(rows: usize) -> Self {
+        Self { numbers: NUMBERS.map(|_| Vec::with_capacity(rows)), patterns: Vec::with_capacity(rows), digest: 0 }
+    }
+
+    fn add(&mut self, rows: &[Row]) {
+        let numbers = |r: &Row| [r.concept, r.property, r.kind, r.concept_modifier, r.property_modifier, r.count];
+        for (at, column) in self.numbers.iter_mut().enumerate() {
+            column.extend(rows.iter().map(|row| numbers(row)[at]));
+        }
+        self.patterns.extend(rows.iter().map(|row| row.pattern));
+        self.digest = self.digest.wrapping_add(Row::digest(rows));
     }
 }
 
@@ -180,100 +188,17 @@ impl Merge {
     }
 
     /// The rows of a range of concepts, and a digest of them that adds up over any ranges.
-    fn part<'py>(
-        &self,
-        py: Python<'py>,
-        start: u32,
-        end: u32,
-    ) -> PyResult<(HashMap<&'static str, Bound<'py, PyAny>>, u64)> {
-        type Field = fn(&Row) -> u32;
-        const FIELDS: [(&str, Field); 6] = [
-            ("concept", |row| row.concept),
-            ("property", |row| row.property),
-            ("type", |row| row.kind),
-            ("concept_modifier", |row| row.concept_modifier),
-            ("property_modifier", |row| row.property_modifier),
-            ("count", |row| row.count),
-        ];
-        let split = |rows: Vec<Row>| {
-            let numbers = FIELDS.map(|(name, field)| (name, rows.iter().map(field).collect::<Vec<_>>()));
-            (numbers, rows.iter().map(|row| row.pattern).collect(), Row::digest(&rows))
-        };
-        let (numbers, patterns, digest) = py.detach(|| self.0.part(start..end).map(split)).map_err(raise)?;
-        let numbers = numbers.into_iter().map(|(name, column)| (name, array(py, column).into_any()));
-        Ok((numbers.chain([("pattern", PyArray1::<u64>::from_vec(py, patterns).into_any())]).collect(), digest))
+    fn part<'py>(&self, py: Python<'py>, start: u32, end: u32) -> PyResult<(Bound<'py, PyDict>, u64)> {
+        let part = py.detach(|| self.0.part(start..end, Part::with_room, Part::add)).map_err(raise)?;
+        let table = PyDict::new(py);
+        for (name, column) in NUMBERS.into_iter().zip(part.numbers) {
+            table.set_item(name, array(py, column))?;
+        }
+        table.set_item("pattern", array(py, part.patterns))?;
+        Ok((table, part.digest))
     }
 
     fn write(&self, py: Python, path: PathBuf, rows: u64, threads: usize) -> PyResult<()> {
         py.detach(|| self.0.write(&path, rows, threads, || Python::attach(|py| py.check_signals()))).map_err(raise)?
-    }
-}
-
-/// A model's words, each with its part of speech, and its types, in the model's order.
-#[pyclass(module = "strudel._core", frozen)]
-pub struct Vocabulary(Arc<count::Names>);
-
-#[pymethods]
-impl Vocabulary {
-    #[new]
-    fn new(words: &str, types: &str) -> Self {
-        let numbered = |lines: &str| {
-            let mut names = Interner::default();
-            lines.split('\n').for_each(|name| _ = names.intern(name));
-            names
-        };
-        Self(count::Names { words: numbered(words), types: numbered(types) }.into())
-    }
-}
-
-#[pyclass(module = "strudel._core")]
-pub struct Chooser(count::Chooser, Arc<count::Names>);
-
-#[pymethods]
-impl Chooser {
-    #[new]
-    fn new(
-        spools: Vec<PathBuf>,
-        vocabulary: &Vocabulary,
-        wanted: Columns,
-        sorts: Vec<u32>,
-        each: usize,
-    ) -> PyResult<Self> {
-        let words = vocabulary.0.words.strings().len();
-        let names = [
-            ("concept", words),
-            ("property", words),
-            ("concept_modifier", words),
-            ("property_modifier", words),
-            ("sort", usize::MAX),
-        ];
-        let [concept, property, concept_modifier, property_modifier, sort] = checked(&wanted, names)?;
-        let wanted = (0..concept.len()).map(|i| Wanted {
-            concept: concept[i],
-            property: property[i],
-            concept_modifier: concept_modifier[i],
-            property_modifier: property_modifier[i],
-            sort: sort[i],
-        });
-        Ok(Self(count::Chooser::new(spools, wanted.collect(), sorts, each), vocabulary.0.clone()))
-    }
-
-    fn advance(&mut self, py: Python) -> PyResult<bool> {
-        py.detach(|| self.0.advance(&self.1)).map_err(raise)
-    }
-
-    fn examples<'py>(&self, py: Python<'py>, start: usize, end: usize) -> Table<'py> {
-        let rows = py.detach(|| self.0.examples(start..end)).map_err(raise)?;
-        columns!(py, rows,
-            "wanted": array |row| row.wanted,
-            "input": array |row| row.input,
-            "line": array |row| row.line,
-            "priority": array |row| row.priority,
-            "sentence": list |row| &row.sentence,
-            "concept_start": array |row| row.concept_span.start as u32,
-            "concept_end": array |row| row.concept_span.end as u32,
-            "property_start": array |row| row.property_span.start as u32,
-            "property_end": array |row| row.property_span.end as u32,
-        )
     }
 }

@@ -1,17 +1,17 @@
 //! The private `strudel._core` module: conversions only, with the GIL released around all work.
 
 mod cluster;
-
-use pyo3::prelude::*;
-
 mod contexts;
 mod corpus;
 mod count;
 mod errors;
+mod examples;
 mod matching;
 mod rank;
 mod reading;
 mod tables;
+
+use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -21,8 +21,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<count::Counter>()?;
     module.add_class::<count::Run>()?;
     module.add_class::<count::Merge>()?;
-    module.add_class::<count::Vocabulary>()?;
-    module.add_class::<count::Chooser>()?;
+    module.add_class::<examples::Vocabulary>()?;
+    module.add_class::<examples::Chooser>()?;
     module.add_function(wrap_pyfunction!(contexts::count_words, module)?)?;
     module.add_function(wrap_pyfunction!(contexts::count_contexts, module)?)?;
     module.add_class::<rank::Forest>()?;

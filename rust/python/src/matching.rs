@@ -10,7 +10,7 @@ use strudel_core::tag;
 
 use crate::corpus::Corpus;
 use crate::errors::raise;
-use crate::tables::{Table, columns};
+use crate::tables::{Table, columns, with_spans};
 
 #[pyclass(module = "strudel._core", frozen)]
 pub struct Grammar(pub Arc<matching::Grammar>);
@@ -48,7 +48,7 @@ impl Grammar {
         corpus.run(py, &mut listers, &progress)?;
         let mut rows: Vec<_> = listers.into_iter().flat_map(|lister| lister.listed).collect();
         rows.sort_by_key(|row| (row.place, row.property_span.start));
-        columns!(py, rows,
+        let table = columns!(py, rows,
             "concept": list |row| &row.concept,
             "property": list |row| &row.property,
             "pos": list |row| &row.pos,
@@ -62,11 +62,8 @@ impl Grammar {
             "input": array |row| row.place.0 as u32,
             "line": array |row| row.line,
             "sentence": list |row| &row.sentence,
-            "concept_start": array |row| row.concept_span.start as u32,
-            "concept_end": array |row| row.concept_span.end as u32,
-            "property_start": array |row| row.property_span.start as u32,
-            "property_end": array |row| row.property_span.end as u32,
-        )
+        )?;
+        with_spans(table, rows.iter().map(|row| [&row.concept_span, &row.property_span]))
     }
 }
 

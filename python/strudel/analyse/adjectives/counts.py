@@ -11,8 +11,8 @@ import polars as pl
 from strudel import _core
 from strudel.count.counting import count
 from strudel.count.listing import is_negated
-from strudel.count.runs import words_of
 from strudel.count.settings import DATA, Settings
+from strudel.count.words import words_of
 from strudel.errors import InputError, note
 from strudel.files import PathLike
 from strudel.model.tables import Tables

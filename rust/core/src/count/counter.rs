@@ -80,10 +80,8 @@ impl Consumer for Counter {
         if let Some(spool) = &mut self.spool {
             spool.add(batch, &self.pairs, &self.buffer[first..], &self.namer)?;
         }
-        // Each sort goes over the words, so a buffer grows with them. Short of that, fresh memory costs more than it
-        // saves. Sorting a little early keeps the next batch from doubling the buffer's memory.
-        let full = (4 * self.namer.words().len()).next_power_of_two().max(1 << 18).min(self.counting.buffer);
-        if self.buffer.len() + 2 * self.pairs.len() >= full || self.tokens >= 1 << 30 {
+        // Sorting a little early keeps the next batch from doubling the buffer's memory.
+        if self.buffer.len() + 2 * self.pairs.len() >= self.counting.buffer || self.tokens >= 1 << 30 {
             self.sort()?;
         }
         if self.runs.iter().map(Run::bytes).sum::<usize>() > self.counting.memory {

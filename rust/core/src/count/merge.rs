@@ -65,8 +65,13 @@ impl Merge {
         ranges
     }
 
-    /// The rows of a range of concepts, sorted and added up.
-    pub fn part(&self, concepts: Range<u32>) -> Result<Vec<Row>> {
+    /// The rows of a range of concepts, sorted and added up. `add` puts each concept's into what `with_room` makes.
+    pub fn part<T>(
+        &self,
+        concepts: Range<u32>,
+        with_room: impl FnOnce(usize) -> T,
+        add: impl Fn(&mut T, &[Row]),
+    ) -> Result<T> {
         let mut pieces = Vec::new();
         for member in &self.members {
             let start_of = |concept| {
@@ -81,7 +86,7 @@ impl Merge {
             groups.extend(by_concept.map(|rows| (member.words[rows[0].concept as usize], member, rows)));
         }
         groups.sort_by_key(|&(concept, ..)| concept);
-        let mut merged = Vec::with_capacity(pieces.iter().map(|rows| rows.len()).sum());
+        let mut merged = with_room(pieces.iter().map(|rows| rows.len()).sum());
         let mut one = Vec::new();
         for groups in groups.chunk_by(|a, b| a.0 == b.0) {
             for (_, member, rows) in groups {
@@ -90,7 +95,8 @@ impl Merge {
             // The stable sort finds the sorted stretches and only merges them.
             one.sort_by_key(Row::key);
             add_up(&mut one)?;
-            merged.append(&mut one);
+            add(&mut merged, &one);
+            one.clear();
         }
         Ok(merged)
     }
@@ -109,7 +115,9 @@ impl Merge {
             if let Err(stop) = go_on() {
                 return Ok(Err(stop));
             }
-            for part in crate::threads::each(ranges, |range| self.part(range.clone())) {
+            for part in crate::threads::each(ranges, |range| {
+                self.part(range.clone(), Vec::with_capacity, Vec::extend_from_slice)
+            }) {
                 writer.add(&part?)?;
             }
         }

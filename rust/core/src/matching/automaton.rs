@@ -75,7 +75,8 @@ impl Automaton {
         let starts = (0..).zip(zones.iter().zip(&mut caches).map(start)).collect();
         let (states, known, columns, spellings, next) = Default::default();
         let zones = zones.clone();
-        let mut automaton = Self { zones, caches, states, known, columns, spellings, next, width: 0, overflowed: false };
+        let mut automaton =
+            Self { zones, caches, states, known, columns, spellings, next, width: 0, overflowed: false };
         automaton.state_for(0, starts);
         automaton
     }

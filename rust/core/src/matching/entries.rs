@@ -22,8 +22,6 @@ pub struct Entry {
     pub written: u64,
     /// Its number as a concept or property.
     pub word: u32,
-    /// Its number as an inflected form: a word whose part of speech is its tag and its form, such as `NNS teeth`.
-    pub inflected: u32,
     pub tag: Tag,
     /// Its part of speech as a property, or 0.
     pub property: u8,
@@ -61,9 +59,12 @@ pub struct Entries {
     grammar: Arc<Grammar>,
     /// This thread's own copy, since threads that share a regular expression wait for each other.
     classes: Classes,
-    /// By token number, as are the signs and tallies.
+    /// By token number, as are the next three.
     pub all: Vec<Entry>,
     pub signs: Vec<Sign>,
+    /// If the grammar counts them, each token's number as an inflected form: a word whose part of speech is its tag and
+    /// its form, such as `NNS teeth`.
+    pub inflected: Vec<u32>,
     /// How often each token was met.
     pub tallies: Vec<u32>,
     /// By letter.
@@ -76,8 +77,8 @@ pub struct Entries {
 impl Entries {
     pub fn new(grammar: Arc<Grammar>) -> Self {
         let (classes, alphabet) = (grammar.classes.clone(), vec![grammar.classes.membership(None)]);
-        let (all, signs, tallies, letters, words, scratch) = Default::default();
-        Self { grammar, classes, all, signs, tallies, alphabet, letters, words, scratch }
+        let (all, signs, inflected, tallies, letters, words, scratch) = Default::default();
+        Self { grammar, classes, all, signs, inflected, tallies, alphabet, letters, words, scratch }
     }
 
     /// Catches up with the lexicon. Most distinct tokens never stand near a listed concept, so they are left pending.
@@ -95,16 +96,16 @@ impl Entries {
     /// A token's sign. After this its entry holds too.
     pub fn sign(&mut self, lexicon: &Lexicon, id: TokenId) -> Sign {
         if self.signs[id.index()] == Sign::PENDING {
-            (self.all[id.index()], self.signs[id.index()]) = self.entry(lexicon.get(id));
+            (self.all[id.index()], self.signs[id.index()]) = self.entry(id, lexicon.get(id));
         }
         self.signs[id.index()]
     }
 
     pub fn forget_tokens(&mut self) {
-        (self.all, self.signs, self.tallies, self.words) = Default::default();
+        (self.all, self.signs, self.inflected, self.tallies, self.words) = Default::default();
     }
 
-    fn entry(&mut self, token: Token) -> (Entry, Sign) {
+    fn entry(&mut self, id: TokenId, token: Token) -> (Entry, Sign) {
         let grammar = &*self.grammar;
         let (form, lemma) = (grammar.lower(token.form), grammar.lower(token.lemma));
         let traits = self.classes.traits(token, Token { form: &form, tag: token.tag, lemma: &lemma });
@@ -129,7 +130,10 @@ impl Entries {
             && property.is_some()
             && (form != lemma || matches!(token.tag.name(), "NNS" | "VVN"));
         let name = || format!("{text}{SEPARATOR}{} {form}", token.tag.name());
-        let inflected = if inflects { self.words.intern(&name()) } else { 0 };
+        if inflects {
+            self.inflected.resize(self.all.len(), 0);
+            self.inflected[id.index()] = self.words.intern(&name());
+        }
         let settings = &grammar.settings;
         let stopped = |pos| !settings.stop.is_empty() && settings.stop.contains(&(text.to_owned(), pos));
         self.scratch.clear();
@@ -144,7 +148,7 @@ impl Entries {
             | (Sign::PRONOUN * u32::from(grammar.pronouns.tests.iter().any(passes)))
             | (Sign::PROPERTY * u32::from(property.is_some()));
         let (written, property) = (xxh3_64(self.scratch.as_bytes()), property.map_or(0, |pos| pos as u8));
-        (Entry { written, word, inflected, tag: token.tag, property }, Sign::new(letter, roles))
+        (Entry { written, word, tag: token.tag, property }, Sign::new(letter, roles))
     }
 }
 

@@ -139,11 +139,12 @@ impl Matcher {
         for &at in &self.sites {
             let head = if text.signs[at].is(Sign::CONCEPT) { Some(at) } else { self.search.antecedent(text, at) };
             if let Some(head) = head {
+                prefetch(text.entry(head));
                 self.search.look::<ALL>(text, at, head, Side::Right, pairs);
                 self.search.look::<ALL>(text, at, head, Side::Left, pairs);
             }
         }
-        // Done apart, the waits for the entries overlap.
+        // By now their entries have arrived.
         pairs.retain(|pair| text.entry(pair.head).word != text.entry(pair.property).word);
         self.search.check()
     }
@@ -202,6 +203,7 @@ impl Search {
             if sign.letter() == Letter::EDGE {
                 break;
             }
+            prefetch(text.entry(property));
             if sign.is(Sign::PROPERTY) && hopeful(so_far) {
                 let patterns = text.settle(&mut automata.property, so_far, property, step);
                 if ALL || counts(grammar, side, patterns) {

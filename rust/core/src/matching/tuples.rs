@@ -1,17 +1,17 @@
 //! Names what a pair is an instance of: its words, its type and its pattern.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::automaton::Mask;
 use super::entries::{Entry, SEPARATOR};
 use super::grammar::Action;
 use super::syntax::Field;
-use super::{Grammar, Matcher, Pair, Side};
-use crate::read::{Token, TokenId};
+use super::{Grammar, Matcher, Pair};
+use crate::read::Token;
 use crate::stream::Batch;
 use crate::strings::{Interner, Strings};
 
@@ -35,10 +35,11 @@ const CACHE: usize = 1 << 18;
 pub struct Namer {
     pub matcher: Matcher,
     types: Interner,
-    /// By side, deciding patterns, part of speech and captured token.
-    typed: HashMap<(Side, Mask, u8, TokenId), u32>,
+    /// By a hash of the side, the deciding patterns, the part of speech and the captured token.
+    typed: HashMap<u64, u32>,
     /// The captured token's place, by a hash of the pattern and the connector's letters.
     captured: HashMap<u64, Option<u8>>,
+    hasher: foldhash::quality::RandomState,
     /// The word for each token that has been a modifier by itself.
     modifiers: Vec<u32>,
 }
@@ -51,8 +52,8 @@ fn mix(hash: u64, value: u64) -> u64 {
 
 impl Namer {
     pub fn new(grammar: Arc<Grammar>) -> Self {
-        let (types, typed, captured, modifiers) = Default::default();
-        Self { matcher: Matcher::new(grammar), types, typed, captured, modifiers }
+        let (types, typed, captured, hasher, modifiers) = Default::default();
+        Self { matcher: Matcher::new(grammar), types, typed, captured, hasher, modifiers }
     }
 
     pub fn words(&self) -> &Strings {
@@ -67,12 +68,10 @@ impl Namer {
     pub fn take_frequencies(&mut self) -> Vec<u64> {
         let mut frequencies = vec![0; self.words().len()];
         let entries = &mut self.matcher.entries;
-        for (entry, tally) in entries.all.iter().zip(&mut entries.tallies) {
+        for (id, tally) in entries.tallies.iter_mut().enumerate().filter(|(_, tally)| **tally > 0) {
             let tally = u64::from(std::mem::take(tally));
-            if tally > 0 {
-                frequencies[entry.word as usize] += tally;
-                frequencies[entry.inflected as usize] += tally;
-            }
+            frequencies[entries.all[id].word as usize] += tally;
+            frequencies[entries.inflected.get(id).map_or(0, |&word| word as usize)] += tally;
         }
         frequencies[0] = 0;
         frequencies
@@ -154,13 +153,15 @@ impl Namer {
         }
         let token = capture.as_ref().and_then(|capture| {
             let letters = || pair.connector().map(|at| self.matcher.signs[at].letter().0);
-            let key = letters().fold((first << 1 | pair.side as usize) as u64, |hash, letter| mix(hash, letter.into()));
+            let mut key = self.hasher.build_hasher();
+            (first, pair.side).hash(&mut key);
+            letters().for_each(|letter| letter.hash(&mut key));
             let find = || capture.find(letters().map(|letter| &entries.alphabet[letter as usize])).map(|at| at as u8);
-            let place = (*self.captured.entry(key).or_insert_with(find))?;
+            let place = (*self.captured.entry(key.finish()).or_insert_with(find))?;
             Some((batch.ids[pair.connector().start + usize::from(place)], capture.field))
         });
         let (flags, pos) = (pair.patterns & side.flags, entry(pair.property).property);
-        let key = (pair.side, 1 << first | flags, pos, token.map_or(TokenId::default(), |(id, _)| id));
+        let key = self.hasher.hash_one((pair.side, first, flags, pos, token.map(|(id, _)| id)));
         *self.typed.entry(key).or_insert_with(|| {
             let core = match token.map(|(id, field)| (batch.lexicon.get(id), field)) {
                 Some((token, Field::Form)) => core.replace("{}", &grammar.lower(token.form)),

@@ -88,7 +88,7 @@ impl Columns {
         key_of: impl Fn(Range<usize>) -> Option<Range<usize>>,
     ) -> Result<()> {
         let text = &block.text[..];
-        let (mut start, mut ends) = (part.start as u32, [0; _]);
+        let (mut start, mut ends, mut doubts) = (part.start as u32, [0; _], Vec::new());
         for from in part.clone().step_by(STRETCH) {
             let ends = line_ends(&text[..part.end], from, &mut ends);
             let Some((last, others)) = ends.split_last() else { continue };
@@ -104,11 +104,15 @@ impl Columns {
                 for at in places(chunk, &reader.tokens.ids[chunk..], |id| id == Keys::UNSURE) {
                     let line = reader.tokens.offsets[at] as usize..ends[at - first] as usize;
                     let key = key_of(line.clone());
-                    reader.tokens.ids[at] = match key.clone().and_then(|key| reader.keys.get(text, key)) {
-                        Some(id) => id,
-                        None => self.meet(block, line, key, reader)?,
-                    };
+                    key.iter().for_each(|key| reader.keys.prefetch(text, key.clone()));
+                    doubts.push((at, line, key));
                 }
+            }
+            for (at, line, key) in doubts.drain(..) {
+                reader.tokens.ids[at] = match key.clone().and_then(|key| reader.keys.get(text, key)) {
+                    Some(id) => id,
+                    None => self.meet(block, line, key, reader)?,
+                };
             }
             reader.tokens.drop_nothing(first);
         }

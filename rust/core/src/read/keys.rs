@@ -120,10 +120,21 @@ impl Keys {
         (count.saturating_sub(AHEAD)..count).for_each(|at| ids[at] = answer(asked[at % AHEAD]));
     }
 
+    /// Starts to fetch what `get` will need for a key that `guess_all` was unsure of.
+    #[inline(always)]
+    pub fn prefetch(&self, text: &[u8], key: Range<usize>) {
+        let buckets = bytemuck::cast_slice::<u8, Bucket>(&self.buckets);
+        prefetch(
+            buckets
+                .as_ptr()
+                .wrapping_add(home(self.hash(text, key.clone()), buckets) + usize::from(key.len() <= SHORT)),
+        );
+    }
+
     /// Adds a key that is not there yet.
     pub fn insert(&mut self, key: &[u8], id: TokenId) {
         self.used += 1;
-        if 2 * self.used > 7 * self.buckets.len() / size_of::<Bucket>() {
+        if self.used > 4 * self.buckets.len() / size_of::<Bucket>() {
             let larger = Pages::new(2 * self.buckets.len());
             for old in bytemuck::cast_slice::<u8, Bucket>(&std::mem::replace(&mut self.buckets, larger)) {
                 (0..old.used as usize).for_each(|at| self.place(old.hashes[at], old.ids[at]));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::tagging::{Tagging, lemmatize};
 use crate::Result;
+use crate::machine::vectorized;
 use crate::read::{Block, Keys, Layout, Lexicon, Notes, Reader, Token, TokenId, Tokens};
 
 /// The tokens of one block.
@@ -99,9 +100,16 @@ impl Decoder {
         self.read(block, block.context..block.text.len(), notes)?;
         self.tokens.push(TokenId::PARAGRAPH, block.text.len());
         let Tokens { ids, offsets } = &self.tokens;
-        let own = || ids[start..].iter().zip(&ids[start - 1..]);
-        notes.tokens += u64::from(own().map(|(id, _)| u32::from(!id.is_edge())).sum::<u32>());
-        notes.sentences += u64::from(own().map(|(id, last)| u32::from(!id.is_edge() & last.is_edge())).sum::<u32>());
+        let (tokens, sentences) = vectorized(
+            #[inline(always)]
+            || {
+                let words =
+                    ids[start..].iter().zip(&ids[start - 1..]).map(|(id, last)| (!id.is_edge(), last.is_edge()));
+                words.fold((0, 0), |sums, (word, opens)| (sums.0 + u32::from(word), sums.1 + u32::from(word & opens)))
+            },
+        );
+        notes.tokens += u64::from(tokens);
+        notes.sentences += u64::from(sentences);
         Ok(Batch { block, lexicon: &self.lexicon, ids, offsets, start })
     }
 

@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::context::Facts;
 use super::features::describe;
-use super::machine::{Pages, add, prefetch, vectorized};
-use super::model::{CENTRE, HIDDEN, Model, Row, SUM_SHIFT, WINDOW};
+use super::model::{CENTRE, HIDDEN, Model, Row, SUM_SHIFT, WINDOW, add};
+use crate::machine::{Pages, prefetch, vectorized};
 
 /// The most words held at once.
 pub const CAPACITY: usize = 1 << 17;

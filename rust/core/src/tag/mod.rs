@@ -8,7 +8,6 @@
 mod abbreviations;
 mod cache;
 mod lemma;
-mod machine;
 mod penn;
 mod split;
 mod tagger;

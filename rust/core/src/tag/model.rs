@@ -132,3 +132,12 @@ impl Table<'_> {
         ((((hash >> 32) * self.0.len() as u64) >> 32) as usize, (hash as u32 >> Self::VALUE_BITS).max(1))
     }
 }
+
+#[inline(always)]
+pub fn add(sum: &mut [i16; HIDDEN], row: &Row) {
+    // A copy cannot overlap the sum, which lets the sum stay in registers.
+    let row = *row;
+    for unit in 0..HIDDEN {
+        sum[unit] += i16::from(row[unit]);
+    }
+}

@@ -4,10 +4,10 @@ use std::hint::select_unpredictable;
 
 use super::cache::{self, Cache, EDGE, Probe, Sums};
 use super::context::{Facts, States, walk};
-use super::machine::{add, prefetch, vectorized};
-use super::model::{CENTRE, HIDDEN, Model, WINDOW};
+use super::model::{CENTRE, HIDDEN, Model, WINDOW, add};
 use super::split::sentence;
 use super::{Tag, TagSet};
+use crate::machine::{prefetch, vectorized};
 
 /// A token of a paragraph.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -1,18 +1,15 @@
-"""Commands that read a corpus."""
+"""Commands that make a model."""
 
-import sys
 import time
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-import polars as pl
 from typer import Argument, Option
 
 import strudel
 from strudel.cli import options as opt
-from strudel.cli.app import app, say, show
+from strudel.cli.app import app, say
 from strudel.read.summary import how_read
-from strudel.show.tables import ROWS, flat
 
 Target = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The file or URL to write.")]
 Threshold = Annotated[float | None, Option(help="The log-likelihood ratio that a pair must pass.")]
@@ -81,7 +78,7 @@ def add(
     summarize(larger, time.monotonic() - start)
 
 
-def summarize(model: strudel.Model, seconds: float) -> None:
+def summarize(model: "strudel.Model", seconds: float) -> None:
     totals, inputs = model.manifest["totals"], model.manifest["inputs"]
     for line in how_read(inputs):
         say(line)
@@ -92,34 +89,3 @@ def summarize(model: strudel.Model, seconds: float) -> None:
     if model.has_examples:
         say("The model holds sentences of the corpus as examples; --examples 0 leaves them out.")
     say(f"Wrote {model.archive.name} ({model.archive.size / 1e6:,.1f} MB) in {seconds:.1f} s.")
-
-
-@app.command()
-@opt.taking(opt.rules, opt.reading)
-def tuples(corpus: opt.Corpus, threads: opt.Threads = None, **options: Any) -> None:
-    """Print what the rules extract, in the authors' format: concept, property, pattern, occurrences."""
-    rows = strudel.tuples(corpus, threads=threads, **options)
-    if rows["type"].str.contains(r"\+(left|right)\+.\+").any():
-        rows = rows.group_by("concept", "property", "pattern", maintain_order=True).agg(pl.col("count").sum())
-    for part in rows.select("concept", "property", "pattern", "count").iter_slices(ROWS):
-        sys.stdout.buffer.write(
-            flat(part).write_csv(separator="\t", include_header=False, quote_style="never").encode()
-        )
-    sys.stdout.buffer.flush()
-
-
-@app.command()
-@opt.taking(opt.rules, opt.reading)
-def explain(
-    text: Annotated[str, Argument(help="A sentence or a few, or - for raw or tagged text on standard input.")],
-    format: opt.TableFormat = "table",
-    **options: Any,
-) -> None:
-    """Show each candidate pair of a text, with the rule that passed or blocked it, and its type."""
-    show(strudel.explain(sys.stdin.read() if text == "-" else text, **options), format)
-
-
-@app.command()
-def grammar(preset: Annotated[Literal["default", "paper"], Argument()] = "default") -> None:
-    """Print a built-in grammar, to read or to start your own from."""
-    sys.stdout.buffer.write(strudel.grammar(preset).encode())

@@ -1,14 +1,8 @@
-"""What `import strudel` offers. Each call checks its options and hands over to one stage."""
+"""A model, and all that can be asked of it."""
 
 import os
-import shutil
-import tempfile
-import weakref
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterable
+from typing import Any, Literal
 
 import polars as pl
 
@@ -17,33 +11,23 @@ from strudel.analyse.adjectives.classes import by_attribute
 from strudel.analyse.property_types import PropertyTypes, property_types
 from strudel.analyse.senses import senses
 from strudel.analyse.vectors import Vectors, Weighting
-from strudel.building import make_model
-from strudel.count.counting import note_missing
-from strudel.count.listing import list_pairs, list_tuples
-from strudel.count.settings import DATA, Settings
-from strudel.errors import ModelError, note, require
+from strudel.api.building import made
+from strudel.count.settings import DATA
+from strudel.errors import ModelError, require
 from strudel.files import PathLike
 from strudel.forking import fork_safe, fork_safe_members
 from strudel.model import evidence
 from strudel.model.archive import Archive
-from strudel.model.merging import common_settings
 from strudel.model.slimming import write_slim
 from strudel.model.tables import ConceptsLike, Tables
 from strudel.read.gold import read_norms
-from strudel.read.inputs import CorpusLike, Reading, find_inputs, text_input
-from strudel.read.wordlists import WordsLike, read_words
-from strudel.resources import Memory, Resources, allow_open_files
+from strudel.read.inputs import CorpusLike
+from strudel.resources import Resources, allow_open_files
 from strudel.score.salience.ranker import Ranker
-from strudel.score.types import notation, read_entries
 from strudel.show import layouts, notebook, report
 from strudel.show.export import Layout, export
 from strudel.show.notebook import Categories, Description
 from strudel.show.vectors import save_vectors
-
-if TYPE_CHECKING:
-    from strudel.workers import ClientLike
-
-SHORT_LIST = 100
 
 
 @fork_safe_members
@@ -259,110 +243,6 @@ def load(path: PathLike | None = None) -> Model:
 
 
 @fork_safe
-def build(
-    corpus: CorpusLike,
-    output: PathLike | None = None,
-    *,
-    preset: str = "default",
-    grammar: PathLike | None = None,
-    concepts: WordsLike | None = None,
-    window: int | None = None,
-    threshold: float | None = None,
-    lists: Mapping[str, WordsLike] | None = None,
-    stop: WordsLike | None = None,
-    examples: int | None = None,
-    ranker: PathLike | None = None,
-    threads: int | None = None,
-    memory: Memory = None,
-    client: "ClientLike | None" = None,
-    **reading: Any,
-) -> Model:
-    """Read a corpus once and make its model.
-
-    Args:
-        corpus: Paths of files or folders.
-        output: Where to save the model. Without it the model lives in a temporary file until `save` is called.
-        preset: `default`, or `paper` for the article's method.
-        grammar: A grammar file, in place of the preset.
-        concepts: A word list or its path. Under `paper` only these are counted.
-        window: The most tokens between a concept and a property.
-        threshold: The log-likelihood ratio that a pair must pass.
-        lists: Replacements for the grammar's word lists, such as `kept_verbs`.
-        stop: Words that are never a property, each as `thing` or `thing-n`.
-        examples: How many corpus sentences the model keeps for a property: by default 3, and 0 under `paper`.
-        ranker: A file made by `fit`, in place of the ranker that ships with Strudel.
-        threads: By default, all cores.
-        memory: A budget such as `2G`, past which counts go to disk. By default, half of what there is.
-        client: A Dask client, or a scheduler's address, to count and merge on a cluster.
-        reading: The fields of `strudel.Reading`.
-    """
-    concepts = None if concepts is None else read_words(concepts)
-    settings = Settings.of(
-        preset,
-        grammar=grammar,
-        concepts=concepts,
-        window=window,
-        threshold=threshold,
-        lists=lists,
-        stop=stop,
-        examples=examples,
-    )
-    settings = _ranked(settings, ranker)
-    read_entries(settings)
-    resources, inputs = Resources.of(threads, memory), find_inputs(corpus, Reading(**reading))
-    if settings.concepts is not None and len(settings.concepts) < SHORT_LIST:
-        note(f"scores compare the listed concepts with each other, and {len(settings.concepts)} are few for that")
-    make = partial(make_model, settings=settings, resources=resources, inputs=inputs, resumable=output is not None)
-    model = _made(output, partial(make, client=client))
-    if concepts is not None and settings.concepts is None:
-        note_missing([word for word, found in model.find(concepts).items() if not found], "never occur in the corpus")
-    return model
-
-
-@fork_safe
-def merge(
-    models: Iterable[Model | PathLike] | Model | PathLike,
-    output: PathLike | None = None,
-    *,
-    threshold: float | None = None,
-    ranker: PathLike | None = None,
-    threads: int | None = None,
-    memory: Memory = None,
-    allow_repeats: bool = False,
-) -> Model:
-    """The model of all the corpora of some models, from their counts.
-
-    Their grammars and settings must agree. A `threshold` or `ranker` replaces theirs, which also scores a single model
-    again. An input that is in two of them is refused, unless `allow_repeats`. The other options are as for `build`.
-    """
-    opened = _all_opened(models)
-    if ranker is None and len({model.settings.ranker for model in opened}) > 1:
-        raise ModelError("the models differ in their rankers; choose one with --ranker")
-    settings, resources = _ranked(common_settings(opened, threshold), ranker), Resources.of(threads, memory)
-    return _made(output, lambda to: make_model(to, settings, resources, None, opened, allow_repeats=allow_repeats))
-
-
-@fork_safe
-def add(
-    model: Model | PathLike,
-    corpus: CorpusLike,
-    output: PathLike | None = None,
-    *,
-    threshold: float | None = None,
-    threads: int | None = None,
-    memory: Memory = None,
-    allow_repeats: bool = False,
-    **reading: Any,
-) -> Model:
-    """A model with new text added, which is counted with its settings. Options are as for `merge` and `build`."""
-    opened = [_opened(model)]
-    settings, resources = common_settings(opened, threshold), Resources.of(threads, memory)
-    inputs = find_inputs(corpus, Reading(**reading))
-    make = partial(make_model, settings=settings, resources=resources, inputs=inputs, resumable=output is not None)
-    return _made(output, partial(make, models=opened, allow_repeats=allow_repeats))
-
-
-@fork_safe
 def fit(
     models: Iterable[Model | PathLike] | Model | PathLike, norms: PathLike | pl.DataFrame, *, threads: int | None = None
 ) -> Ranker:
@@ -371,46 +251,13 @@ def fit(
     It learns from the counts of one model or several. Save it, and name its file as `ranker` in `build` or `merge`.
     """
     table = norms if isinstance(norms, pl.DataFrame) else read_norms(norms)
-    return fitting.fit(_all_opened(models), table, Resources.of(threads))
+    return fitting.fit(all_opened(models), table, Resources.of(threads))
 
 
-def _ranked(settings: Settings, ranker: PathLike | None) -> Settings:
-    if ranker is None:
-        return settings
-    require(settings.scoring["ranking"] == "salience", f"{settings.name} ranks by log-likelihood, and takes no ranker")
-    return replace(settings, ranker=Ranker.load(ranker).dumps().decode())
-
-
-def _all_opened(models: Iterable[Model | PathLike] | Model | PathLike) -> list[Model]:
+def all_opened(models: Iterable[Model | PathLike] | Model | PathLike) -> list[Model]:
     listed = [models] if isinstance(models, Model | str | os.PathLike) else list(models)
     allow_open_files(len(listed))
-    return [_opened(each) for each in listed]
-
-
-def _opened(model: Model | PathLike) -> Model:
-    return model if isinstance(model, Model) else Model(model)
-
-
-def _made(output: PathLike | None, write: Callable[[PathLike], object]) -> Model:
-    """The model that `write` makes. With no `output`, its file lasts as long as it does."""
-    if output is not None:
-        write(output)
-        return Model(output)
-    folder, owner = tempfile.mkdtemp(prefix="strudel-"), os.getpid()
-
-    def delete(close: Callable[[], object] = lambda: None) -> None:
-        close()  # Windows deletes no file that is open.
-        if os.getpid() == owner:
-            shutil.rmtree(folder, ignore_errors=True)
-
-    try:
-        model = _made(Path(folder, "model.strudel"), write)
-    except BaseException:
-        delete()
-        raise
-    weakref.finalize(model.archive, delete, model.archive.close)
-    model._temporary = True
-    return model
+    return [each if isinstance(each, Model) else Model(each) for each in listed]
 
 
 def _reopen(path: PathLike, fingerprint: str) -> Model:
@@ -426,47 +273,4 @@ def _unpack(members: dict[str, bytes]) -> Model:
             for name, content in members.items():
                 archive.write(name, content)
 
-    return _made(None, write)
-
-
-@fork_safe
-def tuples(
-    corpus: CorpusLike,
-    *,
-    preset: str = "default",
-    grammar: PathLike | None = None,
-    concepts: WordsLike | None = None,
-    window: int | None = None,
-    lists: Mapping[str, WordsLike] | None = None,
-    stop: WordsLike | None = None,
-    threads: int | None = None,
-    **reading: Any,
-) -> pl.DataFrame:
-    """What a grammar extracts: the columns concept, property, pattern, count and type. Options are as for `build`."""
-    settings = Settings.of(preset, grammar=grammar, window=window, lists=lists, stop=stop).only(concepts)
-    return list_tuples(find_inputs(corpus, Reading(**reading)), settings, Resources.of(threads))
-
-
-@fork_safe
-def explain(
-    text: str,
-    *,
-    preset: str = "default",
-    grammar: PathLike | None = None,
-    concepts: WordsLike | None = None,
-    window: int | None = None,
-    lists: Mapping[str, WordsLike] | None = None,
-    stop: WordsLike | None = None,
-    **reading: Any,
-) -> pl.DataFrame:
-    """Each candidate pair of a text, whether it is `counted`, the `rule` that decided, and its `type`.
-
-    The text is raw, or tagged as a corpus file would be. Options are as for `build`.
-    """
-    settings = Settings.of(preset, grammar=grammar, window=window, lists=lists, stop=stop).only(concepts)
-    pairs = list_pairs([text_input(text, Reading(**reading))], settings.compile(), Resources(1), None)
-    kind = pl.when("counted").then(notation(pl.col("type"))).otherwise(pl.lit(""))
-    why = pl.when(pl.col("rule") == "").then(pl.lit("no rule gives it a type")).otherwise("why")
-    return pairs.select(
-        "concept", "property", "pos", "counted", "rule", kind.alias("type"), "pattern", why.alias("why")
-    )
+    return made(None, write)

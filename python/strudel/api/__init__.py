@@ -1,0 +1,1 @@
+"""What `import strudel` offers. Each call checks its options and hands over to the stages."""
