@@ -20,7 +20,8 @@ from strudel.analyse.adjectives.bidir import BidirClus
 from strudel.analyse.adjectives.linkage import AttributeLinkage, average_linkage
 from strudel.analyse.adjectives.selection import gap_statistic, grid_search
 from strudel.analyse.adjectives.topics import LexLDA, RoothLDA, topic_proportions
-from strudel.analyse.clustering import csr_arrays, renumbered
+from strudel.analyse.clustering import renumbered
+from strudel.score.pairs import csr_arrays
 
 CLASSES = np.repeat(np.arange(4), 12)
 ESTIMATORS = [

@@ -15,10 +15,10 @@ __all__ = [
     "Grammar",
     "Merge",
     "Run",
+    "Searched",
     "Untagged",
     "Vocabulary",
     "__version__",
-    "best_neighbours",
     "check_reading",
     "cluster_i2",
     "count_contexts",
@@ -42,13 +42,19 @@ def cluster_i2(
 def sample_topics(
     counts: _Csr, chains: Sequence[dict[str, Any]], threads: int, progress: Callable[[int], object] | None
 ) -> list[tuple[tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uintp]], float]]: ...
-def best_neighbours(
-    matrices: tuple[_Csr, _Csr, _Csr],
-    scales: tuple[Sequence[float], Sequence[float]],
-    top: int,
-    threads: int,
-    progress: Callable[[int], object] | None,
-) -> tuple[NDArray[np.float32], NDArray[np.uint32], NDArray[np.uintp]]: ...
+
+@final
+class Searched:
+    def __new__(cls, rows: _Csr) -> Self: ...
+    def best(
+        self,
+        matrices: tuple[_Csr, _Csr],
+        scales: tuple[NDArray[np.float32], NDArray[np.float32]],
+        top: int,
+        threads: int,
+        progress: Callable[[int], object] | None,
+    ) -> tuple[NDArray[np.float32], NDArray[np.uint32], NDArray[np.uintp]]: ...
+
 def nearest_rows(
     rows: _Csr, points: NDArray[np.float64], least: float, threads: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64]]: ...
@@ -148,7 +154,7 @@ class Chooser:
 @final
 class Forest:
     def __new__(cls, trees: Sequence[Sequence[tuple[int, float, int, int]]], features: int) -> Self: ...
-    def predict(self, features: NDArray[np.float32]) -> NDArray[np.float32]: ...
+    def predict(self, features: Sequence[NDArray[np.float32]], rows: int) -> NDArray[np.float32]: ...
 
 def ordered(groups: NDArray[np.int64], values: NDArray[np.float32]) -> NDArray[np.int64]: ...
 def neighbour_sums(

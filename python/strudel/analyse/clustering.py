@@ -18,6 +18,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from strudel import _core
+from strudel.score.pairs import csr_arrays
 
 Matrix = Any
 """A SciPy sparse matrix or anything that NumPy reads as a two-dimensional array."""
@@ -167,11 +168,6 @@ def renumbered(labels: ArrayLike) -> Labels:
     """The same partition, with clusters numbered from 0 in order of their first item."""
     _, first, inverse = np.unique(np.asarray(labels), return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[inverse]
-
-
-def csr_arrays(X: Matrix, dtype: type[np.generic]) -> tuple[NDArray[np.uintp], NDArray[np.uint32], NDArray[Any], int]:
-    """Compressed sparse rows as the core takes them."""
-    return X.indptr.astype(np.uintp), X.indices.astype(np.uint32), X.data.astype(dtype), X.shape[1]
 
 
 def draw_seed(random_state: Seed) -> int:

@@ -25,7 +25,7 @@ SAMPLED = 8
 """At most this many other pairs are learnt from for each salient one."""
 BOOSTING: dict[str, Any] = {"max_leaf_nodes": 31, "min_samples_leaf": 20, "l2_regularization": 30, "max_features": 0.15}
 FIRST: dict[str, Any] = {"max_iter": 120, "learning_rate": 0.15}
-SECOND: dict[str, Any] = {"max_iter": 450, "learning_rate": 0.035}
+SECOND: dict[str, Any] = {"max_iter": 400, "learning_rate": 0.04}
 
 
 def fit(models: Sequence[Tables], norms: pl.DataFrame, resources: Resources) -> Ranker:

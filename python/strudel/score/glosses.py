@@ -7,8 +7,6 @@ import polars as pl
 from strudel.score.types import PARTS
 
 TAGS = {"plural_form": "NNS", "s": "VVZ", "ing": "VVG", "ed": "VVN"}
-COUNTABLE = 0.2
-"""A noun takes an article if this share of its uses is in the plural."""
 DOUBLED = "^[^aeiou]*[aeiou]([bdglmnprt])$"
 """The consonant that chop doubles in chopping."""
 NEGATIONS = {
@@ -25,17 +23,12 @@ NEGATIONS = {
 
 
 def forms_table(words: pl.DataFrame) -> pl.DataFrame:
-    """Each word's commonest inflected forms, and whether it is `countable`, from a model's words."""
+    """Each word's commonest inflected forms, from a model's words."""
     parts = pl.col("pos").str.splitn(" ", 2).struct
     inflected = words.filter(pl.col("pos").str.contains(" ")).with_columns(tag=parts[0], form=parts[1])
     ranked = inflected.filter(pl.col("tag").is_in(list(TAGS.values()))).sort("frequency", "form", descending=True)
     commonest = {name: pl.col("form").filter(pl.col("tag") == tag).first() for name, tag in TAGS.items()}
-    forms = ranked.group_by("word").agg(plurals=pl.col("frequency").filter(pl.col("tag") == "NNS").sum(), **commonest)
-    forms = forms.join(words.filter(pl.col("pos") == "n").select("word", "frequency"), on="word", how="left")
-    countable = (
-        (pl.col("plurals") >= COUNTABLE * pl.col("frequency")) & (pl.col("plural_form") != pl.col("word"))
-    ).fill_null(False)
-    return forms.select("word", *TAGS, countable=countable).sort("word")
+    return ranked.group_by("word").agg(**commonest).sort("word")
 
 
 def glosses(rows: pl.DataFrame, forms: pl.DataFrame) -> pl.Series:
@@ -70,7 +63,7 @@ def _fill(template: str) -> pl.Expr:
     word, modifier = pl.col("word"), pl.col("modifier")
     plain, stem = modifier + word, word.str.replace("([^e])e$", "${1}") + word.str.extract(DOUBLED).fill_null("")
     article = pl.when(plain.str.contains("^([aeio]|hour|u[^nst]|un[^i])")).then(pl.lit("an ")).otherwise(pl.lit("a "))
-    plural, countable = pl.col("number") == 2, (pl.col("number") == 1) | pl.col("countable").fill_null(False)
+    plural, countable = pl.col("number") == 2, pl.col("number") == 1
     plurals = modifier + pl.coalesce("plural_form", word)
     many = pl.when(plural | countable & pl.col("plural_form").is_not_null()).then(plurals)
     values = {

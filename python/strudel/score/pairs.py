@@ -45,6 +45,11 @@ def ranks(groups: Array, values: Array) -> Array:
     return places
 
 
+def csr_arrays(rows: Any, dtype: type[np.generic]) -> tuple[NDArray[np.uintp], NDArray[np.uint32], Array, int]:
+    """SciPy's compressed sparse rows as the core takes them."""
+    return rows.indptr.astype(np.uintp), rows.indices.astype(np.uint32), rows.data.astype(dtype), rows.shape[1]
+
+
 def distinct(rows: dict[str, Array]) -> Array:
     """Which sorted rows start a new pattern. Others differ from the one before only in a modifier."""
     return starts(rows["concept"], rows["property"], rows["type"], rows["pattern"])

@@ -16,100 +16,103 @@ pub enum Node {
     },
 }
 
-type Lanes = [f32; 8];
-/// How many `Lanes` of rows are evaluated at once.
-const BLOCK: usize = 8;
+/// How many rows are evaluated at once.
+const ROWS: usize = 128;
 
-/// Where a node's values for a block lie in the pool, and their stride: 0 for a leaf, whose value all rows share.
-type Place = (u32, u32);
+/// A value for each row of a block.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Block([f32; ROWS]);
+
+/// A leaf's value, or the place among its tree's steps of the split whose values it takes.
+#[derive(Clone, Copy)]
+enum Child {
+    Leaf(f32),
+    Step(u32),
+}
 
 struct Step {
     feature: u32,
     threshold: f32,
-    children: [Place; 2],
-    out: u32,
+    children: [Child; 2],
 }
 
 /// Trees whose leaves are added up.
 ///
-/// Every split is evaluated for a block of rows, from the leaves up, with no branch. With small trees that is many
-/// times as fast as walking down for each row, which no processor can predict.
+/// Every split is evaluated for a block of rows, from the leaves up, with no branch on a row. With small trees that is
+/// many times as fast as walking down for each row, which no processor can predict.
 pub struct Forest {
     /// Each tree's splits, children first, and its root.
-    trees: Vec<(Vec<Step>, Place)>,
-    /// Room for one tree's splits, then all leaves.
-    pool: Vec<Lanes>,
+    trees: Vec<(Vec<Step>, Child)>,
 }
 
 impl Forest {
     /// `None` unless they are trees over that many features.
     pub fn new(trees: &[Vec<Node>], features: usize) -> Option<Self> {
-        let mut pool = vec![[0.0; 8]; BLOCK * trees.iter().map(Vec::len).max().unwrap_or(0)];
         let compile = |nodes: &Vec<Node>| {
-            let (mut places, mut steps) = (vec![None; nodes.len()], Vec::new());
+            let (mut compiled, mut steps) = (vec![None; nodes.len()], Vec::new());
             for (at, node) in nodes.iter().enumerate().rev() {
-                places[at] = Some(match *node {
-                    Node::Leaf(value) => {
-                        pool.push([value; 8]);
-                        (pool.len() as u32 - 1, 0)
-                    }
+                compiled[at] = Some(match *node {
+                    Node::Leaf(value) => Child::Leaf(value),
                     Node::Split { feature, threshold, children: [low, high] } => {
-                        let (children, out) =
-                            ([(*places.get(low)?)?, (*places.get(high)?)?], (steps.len() * BLOCK) as u32);
-                        steps.push(Step {
-                            feature: (feature < features).then_some(feature as u32)?,
-                            threshold,
-                            children,
-                            out,
-                        });
-                        (out, 1)
+                        let children = [(*compiled.get(low)?)?, (*compiled.get(high)?)?];
+                        let feature = (feature < features).then_some(feature as u32)?;
+                        steps.push(Step { feature, threshold, children });
+                        Child::Step(steps.len() as u32 - 1)
                     }
                 });
             }
-            Some((steps, (*places.first()?)?))
+            Some((steps, (*compiled.first()?)?))
         };
-        Some(Self { trees: trees.iter().map(compile).collect::<Option<_>>()?, pool })
+        Some(Self { trees: trees.iter().map(compile).collect::<Option<_>>()? })
     }
 
-    /// `features` holds one column of `rows` values after another.
-    pub fn predict(&self, features: &[f32], rows: usize) -> Vec<f32> {
-        let (mut sums, mut pool) = (Vec::with_capacity(rows), self.pool.clone());
-        let mut columns = vec![[[0.0; 8]; BLOCK]; features.len() / rows.max(1)];
-        for start in (0..rows).step_by(8 * BLOCK) {
-            let size = (8 * BLOCK).min(rows - start);
-            for (block, column) in columns.iter_mut().zip(features.chunks(rows)) {
-                block.as_flattened_mut()[..size].copy_from_slice(&column[start..start + size]);
+    /// `features` holds a column of values for each feature.
+    pub fn predict(&self, features: &[&[f32]], rows: usize) -> Vec<f32> {
+        let (mut sums, empty) = (Vec::with_capacity(rows), Block([0.0; ROWS]));
+        let mut done = vec![empty; self.trees.iter().map(|(steps, _)| steps.len()).max().unwrap_or(0)];
+        let mut columns = vec![empty; features.len()];
+        for start in (0..rows).step_by(ROWS) {
+            let size = ROWS.min(rows - start);
+            for (block, column) in columns.iter_mut().zip(features) {
+                block.0[..size].copy_from_slice(&column[start..start + size]);
             }
-            let sum = vectorized(
-                #[inline(always)]
-                || self.block(&columns, &mut pool),
-            );
-            sums.extend_from_slice(&sum.as_flattened()[..size]);
+            sums.extend_from_slice(&add_trees(&self.trees, &columns, &mut done).0[..size]);
         }
         sums
     }
+}
 
-    #[inline(always)]
-    fn block(&self, columns: &[[Lanes; BLOCK]], pool: &mut [Lanes]) -> [Lanes; BLOCK] {
-        let at = |(start, stride): Place, lanes: usize| start as usize + lanes * stride as usize;
-        let mut sums = [[0.0; 8]; BLOCK];
-        for (steps, root) in &self.trees {
-            for step in steps {
-                for (lanes, values) in columns[step.feature as usize].iter().enumerate() {
-                    let (low, high) = (pool[at(step.children[0], lanes)], pool[at(step.children[1], lanes)]);
-                    let mut chosen = [0.0; 8];
-                    for row in 0..8 {
-                        chosen[row] = select_unpredictable(values[row] <= step.threshold, low[row], high[row]);
-                    }
-                    pool[step.out as usize + lanes] = chosen;
-                }
-            }
-            for (lanes, sum) in sums.iter_mut().enumerate() {
-                let leaves = pool[at(*root, lanes)];
-                (0..8).for_each(|row| sum[row] += leaves[row]);
+#[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn add_trees(trees: &[(Vec<Step>, Child)], columns: &[Block], done: &mut [Block]) -> Block {
+    let mut sums = Block([0.0; ROWS]);
+    for (steps, root) in trees {
+        for (at, step) in steps.iter().enumerate() {
+            let (earlier, later) = done.split_at_mut(at);
+            let (out, values, bar) = (&mut later[0], &columns[step.feature as usize], step.threshold);
+            let of = |at: u32| {
+                let block = &earlier[at as usize].0;
+                move |row: usize| block[row]
+            };
+            match step.children {
+                [Child::Leaf(low), Child::Leaf(high)] => choose(out, values, bar, |_| low, |_| high),
+                [Child::Leaf(low), Child::Step(high)] => choose(out, values, bar, |_| low, of(high)),
+                [Child::Step(low), Child::Leaf(high)] => choose(out, values, bar, of(low), |_| high),
+                [Child::Step(low), Child::Step(high)] => choose(out, values, bar, of(low), of(high)),
             }
         }
-        sums
+        match *root {
+            Child::Leaf(value) => sums.0.iter_mut().for_each(|sum| *sum += value),
+            Child::Step(at) => sums.0.iter_mut().zip(&done[at as usize].0).for_each(|(sum, value)| *sum += value),
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn choose(out: &mut Block, values: &Block, bar: f32, low: impl Fn(usize) -> f32, high: impl Fn(usize) -> f32) {
+    for row in 0..ROWS {
+        out.0[row] = select_unpredictable(values.0[row] <= bar, low(row), high(row));
     }
 }
 
@@ -154,15 +157,27 @@ pub fn neighbour_sums<'a>(
 ) -> Vec<[f32; CHANNELS]> {
     let mut sums = vec![[0.0; CHANNELS]; asked.columns.len()];
     let mut place_of = vec![u32::MAX; width];
+    let mut met = Vec::new();
     for (row, (others, weights)) in neighbours.enumerate() {
         asked.places(row).for_each(|place| place_of[asked.columns[place] as usize] = place as u32);
         for (&other, &weight) in others.iter().zip(weights).filter(|&(_, &weight)| weight > 0.0) {
             let places = known.places(other as usize);
-            for (&column, value) in known.columns[places.clone()].iter().zip(&values[places]) {
-                if let Some(sum) = sums.get_mut(place_of[column as usize] as usize) {
-                    (0..CHANNELS).for_each(|channel| sum[channel] += weight * f32::from(value[channel]));
-                }
-            }
+            met.resize(met.len().max(places.len()), (0, 0));
+            vectorized(
+                #[inline(always)]
+                || {
+                    // Whether a column is asked for cannot be predicted, so those that are get listed with no branch.
+                    let mut found = 0;
+                    for (at, &column) in (0u32..).zip(&known.columns[places.clone()]) {
+                        met[found] = (at, place_of[column as usize]);
+                        found += usize::from(met[found].1 != u32::MAX);
+                    }
+                    for &(at, place) in &met[..found] {
+                        let (sum, value) = (sums[place as usize], values[places.start + at as usize]);
+                        sums[place as usize] = std::array::from_fn(|i| sum[i] + weight * f32::from(value[i]));
+                    }
+                },
+            );
         }
         asked.places(row).for_each(|place| place_of[asked.columns[place] as usize] = u32::MAX);
     }
@@ -182,7 +197,7 @@ mod tests {
         let expected = (0..150).map(|row| if row <= 9 { 1.5 } else { [2.5, 4.5][row % 2] });
         assert!(Forest::new(std::slice::from_ref(&deep), 1).is_none());
         let forest = Forest::new(&[deep, vec![Node::Leaf(0.5)]], 2).unwrap();
-        assert!(forest.predict(&features, 150).into_iter().eq(expected));
+        assert!(forest.predict(&[&features[..150], &features[150..]], 150).into_iter().eq(expected));
     }
 
     #[test]

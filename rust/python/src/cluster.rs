@@ -129,22 +129,33 @@ fn nearest_rows<'py>(
     Ok((from.into_pyarray(py), to.into_pyarray(py), distances.into_pyarray(py)))
 }
 
-#[pyfunction]
-fn best_neighbours<'py>(
-    py: Python<'py>,
-    matrices: (Csr<'py, f32>, Csr<'py, f32>, Csr<'py, f32>),
-    scales: (Vec<f32>, Vec<f32>),
-    top: usize,
-    threads: usize,
-    progress: Option<Py<PyAny>>,
-) -> PyResult<CsrOut<'py, f32>> {
-    let (left, right, extra) = (&sparse(matrices.0)?, &sparse(matrices.1)?, &sparse(matrices.2)?);
-    let scores = neighbours::Scores { left, right, extra, scales: (&scales.0, &scales.1) };
-    Ok(arrays(py, watched(py, progress, |watch| neighbours::best(&scores, top, threads, watch))?))
+#[pyclass(module = "strudel._core", frozen)]
+struct Searched(neighbours::Searched);
+
+#[pymethods]
+impl Searched {
+    #[new]
+    fn new(rows: Csr<f32>) -> PyResult<Self> {
+        Ok(Self(neighbours::Searched::new(&sparse(rows)?)))
+    }
+
+    fn best<'py>(
+        &self,
+        py: Python<'py>,
+        matrices: (Csr<'py, f32>, Csr<'py, f32>),
+        scales: (PyReadonlyArray1<f32>, PyReadonlyArray1<f32>),
+        top: usize,
+        threads: usize,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<CsrOut<'py, f32>> {
+        let (asked, extra) = (&sparse(matrices.0)?, &sparse(matrices.1)?);
+        let scores = neighbours::Scores { asked, extra, scales: (scales.0.as_slice()?, scales.1.as_slice()?) };
+        Ok(arrays(py, watched(py, progress, |watch| self.0.best(&scores, top, threads, watch))?))
+    }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(best_neighbours, module)?)?;
+    module.add_class::<Searched>()?;
     module.add_function(wrap_pyfunction!(cluster_i2, module)?)?;
     module.add_function(wrap_pyfunction!(sample_topics, module)?)?;
     module.add_function(wrap_pyfunction!(nearest_rows, module)?)

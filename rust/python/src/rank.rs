@@ -23,8 +23,13 @@ impl Forest {
         rank::Forest::new(&trees, features).map(Self).ok_or_else(|| PyValueError::new_err("a tree is damaged"))
     }
 
-    fn predict<'py>(&self, py: Python<'py>, features: PyReadonlyArray2<f32>) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let (rows, features) = (features.shape()[1], features.as_slice()?);
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        features: Vec<PyReadonlyArray1<f32>>,
+        rows: usize,
+    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let features = &features.iter().map(PyReadonlyArray1::as_slice).collect::<Result<Vec<_>, _>>()?;
         Ok(array(py, py.detach(|| self.0.predict(features, rows))))
     }
 }

@@ -13,7 +13,8 @@ from sklearn.utils import check_random_state, check_scalar
 from strudel import _core
 from strudel.analyse.adjectives.base import CountClustering, Progress, entry_rows
 from strudel.analyse.adjectives.topics import topic_proportions
-from strudel.analyse.clustering import Labels, Matrix, Seed, cluster_sums, csr_arrays, renumbered
+from strudel.analyse.clustering import Labels, Matrix, Seed, cluster_sums, renumbered
+from strudel.score.pairs import csr_arrays
 
 
 class BidirClus(CountClustering):

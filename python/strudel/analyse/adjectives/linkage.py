@@ -12,7 +12,8 @@ from Stemmer import Stemmer
 
 from strudel import _core
 from strudel.analyse.adjectives.base import CountClustering, Progress, entry_rows, row_winners
-from strudel.analyse.clustering import Labels, Matrix, cluster_sums, csr_arrays, renumbered
+from strudel.analyse.clustering import Labels, Matrix, cluster_sums, renumbered
+from strudel.score.pairs import Array, csr_arrays
 
 WEIGHTS = {"together": 0.045, "alternatives": 0.015, "stacked": -0.07}
 """What one unit of association adds to a cosine."""
@@ -79,18 +80,19 @@ class AttributeLinkage(CountClustering):
                 raise ValueError(f"{kind} must be one of {', '.join(WEIGHTS)}, with the shape {size, size}")
             extra += WEIGHTS[kind] * _association(together)
 
-        def neighbours(others: Labels, scales: tuple[list[float], list[float]], top: int, turn: int) -> Matrix:
+        def neighbours(others: Labels, scales: tuple[Array, Array], top: int, turn: int) -> Matrix:
             left, right, more = (
                 csr_arrays(m, np.float32) for m in (vectors[chosen], vectors[others], extra[chosen][:, others])
             )
             report = None if progress is None else lambda done: progress(turn * len(chosen) + done, 2 * len(chosen))
-            found = _core.best_neighbours((left, right, more), scales, top, effective_n_jobs(self.n_jobs), report)
+            found = _core.Searched(right).best((left, more), scales, top, effective_n_jobs(self.n_jobs), report)
             return sparse.csr_array(found, (len(chosen), len(others)))
 
         common = np.argsort(-counts.sum(axis=1), kind="stable")[:COMMON]
         near = np.clip(len(common) - 1, 1, NEAR)
-        usual = neighbours(common, ([0.5] * len(chosen), [0.5] * len(common)), near, 0).sum(axis=1) / near
-        halves = (usual.clip(LEAST_USUAL) / 2).tolist()
+        even = np.full(size, 0.5, np.float32)
+        usual = neighbours(common, (even, even), near, 0).sum(axis=1) / near
+        halves = (usual.clip(LEAST_USUAL) / 2).astype(np.float32)
         graph = neighbours(chosen, (halves, halves), NEIGHBOURS, 1)
         graph = graph.maximum(graph.T)
         if words is not None:

@@ -12,7 +12,8 @@ from sklearn.utils import check_random_state, check_scalar
 
 from strudel import _core
 from strudel.analyse.adjectives.base import CountClustering, Progress, entry_rows, row_winners
-from strudel.analyse.clustering import Matrix, Seed, cluster_sums, csr_arrays, draw_seed
+from strudel.analyse.clustering import Matrix, Seed, cluster_sums, draw_seed
+from strudel.score.pairs import csr_arrays
 
 MOST_PAIRS = 2**31 - 1
 PRIORS = ("alpha", "beta", "gamma", "switch")

@@ -8,7 +8,7 @@ import polars as pl
 
 from strudel.score.pairs import Array, ranks
 from strudel.score.salience.evidence import Evidence
-from strudel.score.salience.known import RINGS, ring_means
+from strudel.score.salience.known import RINGS, Asked, Near
 from strudel.score.salience.space import CHANNELS, SCALE, Space
 
 PROMISING = 160
@@ -24,20 +24,22 @@ class Candidates:
     features: dict[str, Array]
     vectors: Array
     """For each concept."""
-    neighbours: tuple[Array, Array]
+    neighbours: Near
 
     @classmethod
     def of(cls, evidence: Evidence, space: Space) -> Self:
         vectors = space.place(evidence)
-        nearest, cosines = space.neighbours(vectors, evidence.survey.words_of(evidence.concepts)[0])
-        votes, cell = space.known.votes(evidence.row, evidence.survey.slot[evidence.word], nearest, cosines)
-        support = ranks(evidence.row, votes[1][cell, CHANNELS.index("rank")])
+        near = space.neighbours(vectors, evidence.survey.words_of(evidence.concepts)[0])
+        asked = Asked(evidence.row, evidence.survey.slot[evidence.word], len(evidence.concepts))
+        votes = space.known.votes(asked, near)
+        support = ranks(evidence.row, votes.sums[RINGS[1]][asked.cell, CHANNELS.index("rank")])
         chosen = np.flatnonzero((evidence.promise < PROMISING) | (support < SUPPORTED))
         features = _own(evidence, chosen) | _of_property(evidence, chosen) | _of_space(evidence, chosen, space, vectors)
-        features |= _of_neighbours(
-            evidence, chosen, ring_means(votes, cell[chosen], evidence.row[chosen], cosines, CHANNELS), cosines
+        features |= _of_neighbours(evidence, chosen, votes.means("neighbours", CHANNELS, chosen), near.weights)
+        features["neighbours' rank"] = support[chosen]
+        return cls(
+            chosen, {name: each.astype(np.float32, copy=False) for name, each in features.items()}, vectors, near
         )
-        return cls(chosen, features | {"neighbours' rank": support[chosen]}, vectors, (nearest, cosines))
 
 
 def _own(evidence: Evidence, chosen: Array) -> dict[str, Array]:
@@ -79,7 +81,7 @@ def _own(evidence: Evidence, chosen: Array) -> dict[str, Array]:
 def _of_property(evidence: Evidence, chosen: Array) -> dict[str, Array]:
     survey, word = evidence.survey, evidence.word[chosen]
     margin, frequency = evidence.margin[chosen], survey.counts.words["frequency"].to_numpy()[word]
-    profile = survey.profile[survey.slot[word]].T / margin.astype(np.float32)
+    profile = np.divide(survey.profile.take(survey.slot[word], axis=0).T, margin.astype(np.float32), order="C")
     pos = survey.counts.words["pos"].gather(word)
     return {
         **{f"property: {name}": row for name, row in zip(survey.groups, profile, strict=True)},
@@ -92,14 +94,14 @@ def _of_property(evidence: Evidence, chosen: Array) -> dict[str, Array]:
 
 
 def _of_space(evidence: Evidence, chosen: Array, space: Space, vectors: Array) -> dict[str, Array]:
-    word, own = evidence.word[chosen], vectors.astype(np.int8)[evidence.row[chosen]]
+    word, own = evidence.word[chosen], vectors.astype(np.int8).take(evidence.row[chosen], axis=0)
     slots, noun = evidence.survey.slot[word], space.find(word)
     likeness = np.full(len(chosen), -(SCALE**2), dtype=np.float32)
-    likeness[noun >= 0] = _dots(own[noun >= 0], space.vectors.astype(np.int8)[noun[noun >= 0]])
+    likeness[noun >= 0] = _dots(own.compress(noun >= 0, axis=0), space.bytes.take(noun[noun >= 0], axis=0))
     return {
         "likeness to the property": likeness / SCALE**2,
         "coherence of the property": space.coherence[slots],
-        "fit with the property": _dots(own[:, : space.centres.shape[1]], space.centres[slots]) / SCALE**2,
+        "fit with the property": _dots(own[:, : space.centres.shape[1]], space.centres.take(slots, axis=0)) / SCALE**2,
     }
 
 

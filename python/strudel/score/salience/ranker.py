@@ -38,10 +38,10 @@ class Trees:
 
     def predict(self, features: Mapping[str, Array]) -> Array:
         """Saliences between 0 and 1. A feature that this grammar lacks counts as 0."""
-        matrix = np.empty((len(self.features), len(features["count"])), dtype=np.float32)
-        for row, name in zip(matrix, self.features, strict=True):
-            row[:] = features.get(name, 0)
-        return np.asarray(1 / (1 + np.exp(-self._forest.predict(matrix).astype(np.float64))))
+        rows = len(features["count"])
+        absent = np.zeros(rows, np.float32)
+        columns = [np.ascontiguousarray(features.get(name, absent), np.float32) for name in self.features]
+        return np.asarray(1 / (1 + np.exp(-self._forest.predict(columns, rows).astype(np.float64))))
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,10 @@ def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array
                 "tuples": evidence.tuples,
             }
         ),
-        table.with_columns(property=pl.when(before != "").then(phrase).otherwise("property")),
+        table.with_columns(
+            property=pl.when(before != "").then(phrase).otherwise("property"),
+            number=np.maximum(table["number"].to_numpy(), survey.countable[pairs.property // 2]),
+        ),
         word_numbers(heads, pairs.property, concept_modifiers, modifiers),
         pl.DataFrame({"concept": names.filter(placed), "vector": vectors[placed].astype(np.int8)}),
     )

@@ -1,7 +1,7 @@
 """The second pass: an embedding of the commonest concepts, and what each of them is known to have."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from strudel.progress import track
 from strudel.resources import Resources, patiently
 from strudel.score.pairs import Array, ordered
 from strudel.score.salience.evidence import Evidence
-from strudel.score.salience.known import RINGS, Known
+from strudel.score.salience.known import RINGS, Known, Near
 from strudel.score.salience.survey import Survey
 
 if TYPE_CHECKING:
@@ -73,8 +73,8 @@ class Space:
         resources.trim()
         totals = matrix.sum(axis=0, dtype=np.float64) + 1e-9
         chance = np.log(totals / totals.sum()).astype(np.float32)
-        basis = patiently(partial(_basis, _weigh(matrix, chance)))
-        vectors = _rounded(matrix @ basis)
+        basis = patiently(partial(_basis, _weigh(matrix, chance), resources))
+        vectors = _rounded(np.ascontiguousarray(_product(matrix, basis, resources)))
         del matrix
         resources.trim()
         weights = known.values[:, CHANNELS.index("llr")].astype(np.float32)
@@ -83,6 +83,11 @@ class Space:
         coherence = np.sqrt(np.einsum("ij,ij->i", centres, centres)) / (weights.sum(axis=1) + 32) / SCALE
         centres = np.concatenate([_rounded(some).astype(np.int8) for some in np.array_split(centres, 16)])
         return cls(np.concatenate(concepts), columns, chance, basis, vectors, known, centres, coherence)
+
+    @cached_property
+    def bytes(self) -> Array:
+        """The vectors again, small enough to be gathered quickly."""
+        return self.vectors.astype(np.int8)
 
     def place(self, evidence: Evidence) -> Array:
         """The vectors of a part's concepts. One with too little evidence has zeros."""
@@ -93,7 +98,7 @@ class Space:
         vectors[enough & (own >= 0)] = self.vectors[own[enough & (own >= 0)]]
         return vectors
 
-    def neighbours(self, vectors: Array, heads: Array) -> tuple[Array, Array]:
+    def neighbours(self, vectors: Array, heads: Array) -> Near:
         """For each vector its nearest references but its own head, nearest first, and their cosines."""
         most = min(RINGS[-1], len(self.concepts))
         nearest, cosines = (
@@ -113,7 +118,7 @@ class Space:
             best = ordered(row, values)[np.searchsorted(row, np.arange(len(rows)))[:, None] + np.arange(most)]
             nearest[rows, :most] = places[best] % len(self.concepts)
             cosines[rows, :most] = np.maximum(values[best], 0) / SCALE**2
-        return nearest, cosines
+        return Near(nearest, cosines)
 
     def find(self, words: Array) -> Array:
         """Each word's place among the references, or -1."""
@@ -150,7 +155,7 @@ def _weigh(matrix: "csr_array", chance: Array) -> "csr_array":
     return matrix
 
 
-def _basis(matrix: "csr_array") -> Array:
+def _basis(matrix: "csr_array", resources: Resources) -> Array:
     """Columns by dimensions. Later dimensions are given more than their share, as they tell near concepts apart.
 
     This is a randomized SVD with two power steps. That of scikit-learn, with its import, takes 250 MB more.
@@ -164,15 +169,23 @@ def _basis(matrix: "csr_array") -> Array:
     tall = matrix.T if wide else matrix
     span = np.random.RandomState(0).normal(size=(tall.shape[1], dimensions + 10)).astype(np.float32)
     for factor in (tall, tall.T, tall, tall.T, tall):
-        span = factor @ span
-    span = np.asfortranarray(span)
+        span = _product(factor, span, resources)
     span = linalg.qr(span, mode="economic", overwrite_a=True, check_finite=False)[0]
-    left, values, right = linalg.svd(span.T @ tall, full_matrices=False)
+    left, values, right = linalg.svd(_product(tall.T, span, resources).T, full_matrices=False)
     span = span @ left if wide else span
     # Each dimension points towards the concept that weighs most in it.
     columns, concepts = (span, right) if wide else (right.T, (span @ left).T)
     columns *= np.sign(concepts[np.arange(len(values)), np.abs(concepts).argmax(axis=1)])
     return np.ascontiguousarray(columns[:, :dimensions] / np.sqrt(values[:dimensions] + values[0] / 1000))
+
+
+def _product(sparse: "csr_array", dense: Array, resources: Resources) -> Array:
+    """In column order. Threads take a few columns each, which then stay in the cache."""
+    product = np.empty((sparse.shape[0], dense.shape[1]), dense.dtype, order="F")
+    blocks = [slice(start, start + 32) for start in range(0, dense.shape[1], 32)]
+    for block, columns in zip(blocks, resources.map(lambda block: sparse @ dense[:, block], blocks), strict=True):
+        product[:, block] = columns
+    return product
 
 
 def _rounded(vectors: Array) -> Array:

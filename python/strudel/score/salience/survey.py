@@ -17,6 +17,8 @@ PROFILED = 100_000
 """How many of the commonest properties have a profile, and can be seen in a neighbour."""
 TYPICAL = 1.5
 """A word typically has a type if it has it this many times as often as nouns do."""
+COUNTABLE = {"indefinite": 10, "plural": 1, "bare": -4}
+"""What a use of a noun with each flag says for its being countable. Even fur and water have plurals."""
 PHRASE_ODDS = 16
 """A phrase is a concept if it is this many times as frequent as chance would make it, or fewer in a tiny corpus."""
 
@@ -43,6 +45,8 @@ class Survey:
     """For each concept."""
     stems: Array
     """For each word."""
+    countable: Array
+    """For each word, whether its singular takes an article."""
 
     @classmethod
     def of(cls, counts: Counts, resources: Resources) -> Self:
@@ -55,22 +59,31 @@ class Survey:
         slot = np.zeros(len(words), dtype=np.uint32)
         slot[common] = np.arange(1, len(common) + 1)
         adjacent, affirmed = counts.flagged("adjacent"), ~counts.flagged("not")
+        articles = np.sum([weight * counts.flagged(flag) for flag, weight in COUNTABLE.items()], axis=0)
         least = max(3, round(frequency[is_word].sum() ** 0.5 / 500))
 
-        def look(part: int) -> tuple[Array, Array, Array, pl.DataFrame]:
+        def look(part: int) -> tuple[Array, Array, Array, Array, pl.DataFrame]:
             rows = counts.read(part)
             once = distinct(rows) & affirmed[rows["type"]]
-            prop = rows["property"][once]
+            prop, kind = rows["property"][once], rows["type"][once]
             own = adjacent[rows["type"]] & (rows["concept_modifier"] != 0)
             phrases = pl.DataFrame({name: rows[name][own] for name in ("concept", "concept_modifier", "count")})
             phrases = phrases.group_by("concept", "concept_modifier").agg(pl.col("count").sum().cast(pl.Int64))
             phrases = phrases.with_columns(head=pl.col("count").sum().over("concept"))
-            cells = slot[prop] * len(groups) + group[rows["type"][once]]
-            return prop, prop[starts(rows["concept"][once], prop)], cells, phrases
+            cells = slot[prop] * len(groups) + group[kind]
+            return (
+                prop,
+                prop[starts(rows["concept"][once], prop)],
+                cells,
+                articles[kind],
+                phrases,
+            )
 
-        patterns, reach, modifies = (np.zeros(len(words), dtype=np.int64) for _ in range(3))
+        patterns, reach, modifies, countable = (np.zeros(len(words), dtype=np.int64) for _ in range(4))
         profile, found = np.zeros((len(common) + 1, len(groups)), dtype=np.int64), []
-        for prop, paired, cells, some in track("Summing", resources.map(look, range(counts.parts)), counts.parts):
+        looks = track("Summing", resources.map(look, range(counts.parts)), counts.parts)
+        for prop, paired, cells, signs, some in looks:
+            np.add.at(countable, prop, signs)
             np.add.at(patterns, prop, 1)
             np.add.at(reach, paired, 1)
             np.add.at(profile.reshape(-1), cells, 1)
@@ -92,6 +105,7 @@ class Survey:
             (head << 32 | modifier)[kept],
             frequency,
             _stems(words["word"]),
+            countable > 0,
         )
 
     @cached_property

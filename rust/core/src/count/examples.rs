@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::listing::characters;
-use super::spool::{LONGEST, Record, Spooled};
+use super::spool::{LONGEST, Match, Record, Spooled};
+use crate::machine::prefetch;
 use crate::strings::{Interner, Strings};
 use crate::{Error, Result};
 
@@ -64,12 +65,12 @@ struct Candidate {
 /// Chooses examples from spools, a slice of the work at a time.
 pub struct Chooser {
     spools: Vec<PathBuf>,
-    wanted: Vec<Wanted>,
+    /// Each with the next that is of the same pair.
+    wanted: Vec<(Wanted, Option<u32>)>,
     /// For each type.
     sorts: Vec<u32>,
-    /// The wanted of a pair, chained through `next`.
+    /// The first wanted of a pair.
     first: HashMap<(u32, u32), u32>,
-    next: Vec<Option<u32>>,
     /// Rules out most matches without a look-up.
     is_concept: Vec<bool>,
     each: usize,
@@ -84,25 +85,12 @@ pub struct Chooser {
 impl Chooser {
     /// For `each` examples of every wanted property.
     pub fn new(spools: Vec<PathBuf>, wanted: Vec<Wanted>, sorts: Vec<u32>, each: usize) -> Self {
-        let mut first = HashMap::default();
-        let next = (0..).zip(&wanted).map(|(index, one)| first.insert((one.concept, one.property), index)).collect();
+        let mut first = HashMap::with_capacity_and_hasher(wanted.len(), Default::default());
         let mut is_concept = vec![false; wanted.iter().map(|one| one.concept as usize + 1).max().unwrap_or(0)];
         wanted.iter().for_each(|one| is_concept[one.concept as usize] = true);
         let best = vec![None; wanted.len() * each];
-        Self {
-            spools,
-            wanted,
-            sorts,
-            first,
-            next,
-            is_concept,
-            each,
-            best,
-            spool: 0,
-            offset: 0,
-            words: vec![],
-            types: vec![],
-        }
+        let wanted = (0..).zip(wanted).map(|(at, one)| (one, first.insert((one.concept, one.property), at))).collect();
+        Self { spools, wanted, sorts, first, is_concept, each, best, spool: 0, offset: 0, words: vec![], types: vec![] }
     }
 
     /// Reads on for a moment, and tells whether there is more.
@@ -135,18 +123,27 @@ impl Chooser {
         };
         learn(&mut self.words, &record.words, &names.words);
         learn(&mut self.types, &record.types, &names.types);
-        let mut matches = record.matches.iter();
+        // The tables are far larger than the cache. In a loop that only looks up and fetches, the waits overlap.
+        let look_up = |found: &Match| {
+            let [concept, property] = [0, 1].map(|at| self.words[found.words[at] as usize]);
+            let index = *self
+                .is_concept
+                .get(concept as usize)
+                .filter(|&&is| is)
+                .and_then(|_| self.first.get(&(concept, property)))?;
+            prefetch(&self.wanted[index as usize]);
+            prefetch(&self.best[index as usize * self.each]);
+            prefetch(&self.best[(index as usize + 1) * self.each - 1]);
+            Some(index)
+        };
+        let firsts: Vec<_> = record.matches.iter().map(look_up).collect();
+        let mut matches = record.matches.iter().zip(firsts);
         for &Spooled { line, hash, bytes, matches: count } in &record.sentences {
-            for found in matches.by_ref().take(count as usize) {
-                if self.is_concept.get(self.words[found.words[0] as usize] as usize) != Some(&true) {
-                    continue;
-                }
-                let [concept, property, modifiers @ ..] = found.words.map(|word| self.words[word as usize]);
-                let sort = self.sorts[self.types[found.kind as usize] as usize];
-                for index in
-                    std::iter::successors(self.first.get(&(concept, property)).copied(), |&at| self.next[at as usize])
-                {
-                    let wanted = self.wanted[index as usize];
+            for (found, first) in matches.by_ref().take(count as usize) {
+                for index in std::iter::successors(first, |&at| self.wanted[at as usize].1) {
+                    let (wanted, sort) =
+                        (self.wanted[index as usize].0, self.sorts[self.types[found.kind as usize] as usize]);
+                    let modifiers = [2, 3].map(|at| self.words[found.words[at] as usize]);
                     let asked = [wanted.concept_modifier, wanted.property_modifier];
                     if sort % 2 != wanted.sort % 2 || (0..2).any(|i| asked[i] != 0 && asked[i] != modifiers[i]) {
                         continue;

@@ -1,6 +1,7 @@
 //! What every reader produces: a stream of numbers that stand for distinct tokens.
 
 use super::Tag;
+use crate::machine::prefetch;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TokenId(pub(crate) u32);
@@ -75,6 +76,11 @@ impl Lexicon {
         let form = &self.text[place.form as usize..place.lemma as usize];
         let lemma = if place.is_lemma { form } else { &self.text[place.lemma as usize..place.given as usize] };
         Token { form, tag: place.tag, lemma }
+    }
+
+    /// Starts to fetch some tokens. One at a time, each rare one would be two waits for memory.
+    pub fn prefetch(&self, ids: &[TokenId]) {
+        ids.iter().for_each(|id| prefetch(self.text.as_ptr().wrapping_add(self.places[id.index()].form as usize)));
     }
 
     pub fn tag(&self, id: TokenId) -> Tag {

@@ -60,6 +60,7 @@ impl Batch<'_> {
         text.clear();
         spans.clear();
         let raw = matches!(self.block.origin.layout, Layout::Text { .. });
+        self.lexicon.prefetch(&self.ids[tokens.clone()]);
         for at in tokens.clone() {
             let token = self.token(at);
             let joined = at == tokens.start || {
