@@ -23,9 +23,9 @@ FEATURES = 15
 """How many of a concept's features count as salient."""
 SAMPLED = 8
 """At most this many other pairs are learnt from for each salient one."""
-BOOSTING: dict[str, Any] = {"max_leaf_nodes": 31, "min_samples_leaf": 20, "l2_regularization": 30, "max_features": 0.15}
-FIRST: dict[str, Any] = {"max_iter": 120, "learning_rate": 0.15}
-SECOND: dict[str, Any] = {"max_iter": 400, "learning_rate": 0.04}
+BOOSTING: dict[str, Any] = {"min_samples_leaf": 20, "l2_regularization": 30, "max_features": 0.15, "max_bins": 127}
+FIRST: dict[str, Any] = {"max_iter": 150, "learning_rate": 0.12, "max_leaf_nodes": 31}
+SECOND: dict[str, Any] = {"max_iter": 360, "learning_rate": 0.04, "max_leaf_nodes": 47}
 
 
 def fit(models: Sequence[Tables], norms: pl.DataFrame, resources: Resources) -> Ranker:

@@ -89,7 +89,8 @@ class ExampleWriter:
         self.resources.trim()
         shares = np.array_split(np.arange(len(waiting)), self.resources.threads)
         groups = [[waiting[at] for at in share] for share in shares if len(share)]
-        choosers = [self._chooser(pl.concat(wanted for _, wanted in group), vocabulary) for group in groups]
+        wanted_by_each = (pl.concat(wanted for _, wanted in group) for group in groups)
+        choosers = list(self.resources.map(lambda wanted: self._chooser(wanted, vocabulary), wanted_by_each))
         with_more = choosers
         while with_more:
             more = list(self.resources.map(_core.Chooser.advance, with_more))
@@ -117,7 +118,9 @@ class ExampleWriter:
     def _write(self, chooser: _core.Chooser, part: int, start: int, end: int) -> None:
         wanted = self.archive.table(part_name("properties", part), KEY)
         wanted = wanted.filter(pl.int_range(pl.len()).over("concept") < BEST).with_row_index("wanted", start)
-        found = pl.DataFrame(chooser.examples(start, end), schema_overrides={"sentence": pl.String})
+        columns, lines = chooser.examples(start, end)
+        sentences = pl.Series([lines]).cast(pl.String).str.split("\n").explode()
+        found = pl.DataFrame(columns | {"sentence": sentences[: len(columns["line"])]})
         files = pl.Series([each["name"] for each in self.counted.inputs]).gather(found["input"])
         rows = wanted[found["wanted"] - start].drop("wanted").hstack(found).with_columns(file=files)
         # A merged model has no sentences but those that its parts chose.

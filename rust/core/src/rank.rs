@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::machine::vectorized;
+use crate::machine::prefetch;
 
 /// A node of a decision tree. Children come after their parent.
 #[derive(Clone, Copy, Debug)]
@@ -160,28 +160,40 @@ pub fn neighbour_sums<'a>(
     let mut met = Vec::new();
     for (row, (others, weights)) in neighbours.enumerate() {
         asked.places(row).for_each(|place| place_of[asked.columns[place] as usize] = place as u32);
-        for (&other, &weight) in others.iter().zip(weights).filter(|&(_, &weight)| weight > 0.0) {
+        for (turn, (&other, &weight)) in
+            others.iter().zip(weights).enumerate().filter(|&(_, (_, &weight))| weight > 0.0)
+        {
+            let next = others.get(turn + 1).map_or(0..0, |&next| known.places(next as usize));
+            known.columns[next.clone()].iter().step_by(16).for_each(|column| prefetch(column));
+            values[next].iter().step_by(8).for_each(|value| prefetch(value));
             let places = known.places(other as usize);
             met.resize(met.len().max(places.len()), (0, 0));
-            vectorized(
-                #[inline(always)]
-                || {
-                    // Whether a column is asked for cannot be predicted, so those that are get listed with no branch.
-                    let mut found = 0;
-                    for (at, &column) in (0u32..).zip(&known.columns[places.clone()]) {
-                        met[found] = (at, place_of[column as usize]);
-                        found += usize::from(met[found].1 != u32::MAX);
-                    }
-                    for &(at, place) in &met[..found] {
-                        let (sum, value) = (sums[place as usize], values[places.start + at as usize]);
-                        sums[place as usize] = std::array::from_fn(|i| sum[i] + weight * f32::from(value[i]));
-                    }
-                },
-            );
+            add_row((&known.columns[places.clone()], &values[places]), weight, &place_of, &mut met, &mut sums);
         }
         asked.places(row).for_each(|place| place_of[asked.columns[place] as usize] = u32::MAX);
     }
     sums
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn add_row(
+    row: (&[u32], &[[u8; CHANNELS]]),
+    weight: f32,
+    place_of: &[u32],
+    met: &mut [(u32, u32)],
+    sums: &mut [[f32; CHANNELS]],
+) {
+    // Whether a column is asked for cannot be predicted, so those that are get listed with no branch.
+    let mut found = 0;
+    for (at, &column) in (0..).zip(row.0) {
+        let place = place_of[column as usize];
+        met[found] = (at, place);
+        found += usize::from(place != u32::MAX);
+    }
+    for &(at, place) in &met[..found] {
+        let (sum, value) = (sums[place as usize], row.1[at as usize]);
+        sums[place as usize] = std::array::from_fn(|channel| sum[channel] + weight * f32::from(value[channel]));
+    }
 }
 
 #[cfg(test)]

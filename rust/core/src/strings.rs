@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// A list of strings in one allocation.
@@ -41,11 +42,23 @@ impl Strings {
         self.text.len() + size_of_val(&self.ends[..])
     }
 
+    /// The strings of some sorted lists, each once and the empty one first, and for each list its strings' new indexes.
+    pub fn merged<'a>(lists: impl Iterator<Item = &'a Self>) -> (Self, Vec<Vec<u32>>) {
+        let lists: Vec<_> = lists.collect();
+        let mut indexes: Vec<_> = lists.iter().map(|list| Vec::with_capacity(list.len())).collect();
+        let numbered = lists.iter().enumerate().map(|(at, list)| list.iter().map(move |text| (prefix(text), text, at)));
+        let (mut merged, mut last) = (Self::from_iter([""]), "");
+        for (_, text, list) in numbered.kmerge() {
+            if std::mem::replace(&mut last, text) != text {
+                merged.push(text);
+            }
+            indexes[list].push(merged.len() as u32 - 1);
+        }
+        (merged, indexes)
+    }
+
     /// The chosen strings in byte order, and for each old index its new one.
     pub fn sorted(&self, chosen: impl Fn(usize) -> bool) -> (Self, Vec<u32>) {
-        // The first bytes as a number settle most comparisons without a look at the text.
-        let prefix =
-            |string: &str| u64::from_be_bytes(std::array::from_fn(|i| *string.as_bytes().get(i).unwrap_or(&0)));
         let mut order: Vec<_> = (0..self.len()).filter(|&i| chosen(i)).map(|i| (prefix(self.get(i)), i)).collect();
         order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| self.get(a.1).cmp(self.get(b.1))));
         let mut ranks = vec![0; self.len()];
@@ -54,6 +67,11 @@ impl Strings {
         }
         (order.iter().map(|&(_, index)| self.get(index)).collect(), ranks)
     }
+}
+
+/// The first bytes as a number, which settles most comparisons without a look at the text.
+fn prefix(string: &str) -> u64 {
+    u64::from_be_bytes(std::array::from_fn(|i| *string.as_bytes().get(i).unwrap_or(&0)))
 }
 
 impl<S: AsRef<str>> FromIterator<S> for Strings {
@@ -122,5 +140,7 @@ mod tests {
         let (sorted, ranks) = interner.strings().sorted(|index| index != 4);
         assert_eq!(sorted.iter().collect::<Vec<_>>(), ["", "ant", "watermelon", "watermelons"]);
         assert_eq!(ranks[..4], [0, 3, 1, 2]);
+        let (merged, indexes) = Strings::merged([&sorted, &Strings::from_iter(["bee", "watermelon"])].into_iter());
+        assert_eq!((merged.get(2), indexes), ("bee", vec![vec![0, 1, 3, 4], vec![2, 3]]));
     }
 }

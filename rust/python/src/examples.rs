@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use strudel_core::count::{self, Wanted};
 use strudel_core::strings::Interner;
 
 use crate::errors::raise;
-use crate::tables::{Columns, Table, checked, columns, with_spans};
+use crate::tables::{Columns, checked, columns, with_spans};
 
 /// A model's words, each with its part of speech, and its types, in the model's order.
 #[pyclass(module = "strudel._core", frozen)]
@@ -34,6 +35,7 @@ pub struct Chooser(count::Chooser, Arc<count::Names>);
 impl Chooser {
     #[new]
     fn new(
+        py: Python,
         spools: Vec<PathBuf>,
         vocabulary: &Vocabulary,
         wanted: Columns,
@@ -56,22 +58,23 @@ impl Chooser {
             property_modifier: property_modifier[i],
             sort: sort[i],
         });
-        Ok(Self(count::Chooser::new(spools, wanted.collect(), sorts, each), vocabulary.0.clone()))
+        Ok(Self(py.detach(|| count::Chooser::new(spools, wanted.collect(), sorts, each)), vocabulary.0.clone()))
     }
 
     fn advance(&mut self, py: Python) -> PyResult<bool> {
         py.detach(|| self.0.advance(&self.1)).map_err(raise)
     }
 
-    fn examples<'py>(&self, py: Python<'py>, start: usize, end: usize) -> Table<'py> {
+    /// The sentences come apart, a line each, which spares a Python object for each.
+    fn examples<'py>(&self, py: Python<'py>, start: usize, end: usize) -> PyResult<(Bound<'py, PyDict>, Vec<u8>)> {
         let rows = py.detach(|| self.0.examples(start..end)).map_err(raise)?;
+        let sentences = py.detach(|| rows.iter().map(|row| row.sentence.as_bytes()).collect::<Vec<_>>().join(&b'\n'));
         let table = columns!(py, rows,
             "wanted": array |row| row.wanted,
             "input": array |row| row.input,
             "line": array |row| row.line,
             "priority": array |row| row.priority,
-            "sentence": list |row| &row.sentence,
         )?;
-        with_spans(table, rows.iter().map(|row| [&row.concept_span, &row.property_span]))
+        Ok((with_spans(table, rows.iter().map(|row| [&row.concept_span, &row.property_span]))?, sentences))
     }
 }

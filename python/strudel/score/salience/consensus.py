@@ -13,7 +13,7 @@ from strudel.progress import track
 from strudel.resources import Resources
 from strudel.score.pairs import Array, ranks
 from strudel.score.salience.evidence import Evidence
-from strudel.score.salience.features import Candidates
+from strudel.score.salience.features import Candidates, by_relation
 from strudel.score.salience.known import WIDTH, Asked, Known, Near
 from strudel.score.salience.peers import Peers
 from strudel.score.salience.ranker import Trees
@@ -92,6 +92,7 @@ class Consensus:
             near = Near.of(rows[linked], nouns[linked], weights[linked], len(heads), LINKS)
             features |= self.known.votes(asked, near, [LINKS]).means(title, CHANNELS)
             features[f"weight of {title}"] = near.weights.sum(axis=1)[rows]
+        features |= by_relation(evidence, chosen, features["mutual information"])
         features["nearness of peers"] = peers.weights.sum(axis=1)[rows]
         features |= {name: values[slots] for name, values in self.overall.items()}
         return Candidates(chosen, features, candidates.vectors, candidates.neighbours)

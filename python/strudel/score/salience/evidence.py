@@ -45,12 +45,14 @@ class Evidence:
         measure = np.log1p(self.strength) + 0.5 * np.log1p(np.maximum(self.llr, 0))
         return ranks(self.row, measure)
 
-    def patterns_by(self, chosen: Array, column: Array, columns: int) -> Array:
-        """Distinct patterns of the chosen pairs, as (columns, pairs). `column` gives one for each type."""
+    def patterns_by(self, chosen: Array, column: Array, columns: int, weights: Array | None = None) -> Array:
+        """Distinct patterns of the chosen pairs, as (columns, pairs). `column` and `weights` are by type."""
         pair, places = self.pairs.rows_of(chosen)
         once = self.pairs.rows["distinct"][places]
-        cells = column[self.pairs.rows["type"][places[once]]].astype(np.int64) * len(chosen) + pair[once]
-        return np.bincount(cells, minlength=columns * len(chosen)).reshape(columns, -1).astype(np.float32)
+        kind = self.pairs.rows["type"][places[once]]
+        cells = column[kind].astype(np.int64) * len(chosen) + pair[once]
+        sums = np.bincount(cells, None if weights is None else weights[kind], columns * len(chosen))
+        return sums.reshape(columns, -1).astype(np.float32)
 
     def typed(self, columns: Array, most: int, wanted: Array | None = None) -> "csr_array":
         """Concepts by typed properties, holding log counts. `columns` numbers the profile's cells, with 0 for unused.

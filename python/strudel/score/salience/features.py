@@ -117,3 +117,16 @@ def _of_neighbours(evidence: Evidence, chosen: Array, means: dict[str, Array], c
         **{f"{ring} neighbours over chance": means[f"{ring} neighbours: has"] / usual for ring in RINGS},
         "nearness of neighbours": cosines[:, : RINGS[1]].mean(axis=1)[evidence.row[chosen]],
     }
+
+
+def by_relation(evidence: Evidence, chosen: Array, information: Array) -> dict[str, Array]:
+    """How strongly each pair shows each relation, and how that compares with its concept's best of that relation."""
+    relations = evidence.survey.counts.types["relation"]
+    names, rows = relations.unique().sort(), evidence.row[chosen]
+    strengths = evidence.patterns_by(chosen, relations.rank("dense").to_numpy() - 1, len(names), evidence.weight)
+    features: dict[str, Array] = {}
+    for name, strength in zip(names, strengths, strict=True):
+        telling, best = strength * np.log1p(information), np.zeros(len(evidence.concepts), np.float32)
+        np.maximum.at(best, rows, telling)
+        features |= {f"strength: {name}": strength, f"lead: {name}": telling / (best[rows] + 1)}
+    return features

@@ -19,6 +19,7 @@ from strudel.score.salience.survey import Survey
 KEPT = 60
 """The most properties that a concept keeps."""
 LOOSE = 0.6
+PLACE = 5
 AMPLE = 1_000_000
 """From this many distinct patterns on, the ranker's word is taken as it is."""
 
@@ -46,7 +47,8 @@ def _score(counts: Counts, threshold: float, ranker: Ranker, resources: Resource
         evidence = Evidence(survey, survey.pairs(part))
         candidates = consensus.shortlist(evidence, Candidates.of(evidence, space))
         chosen, vectors = candidates.chosen, candidates.vectors
-        salience = ranker.second.predict(candidates.features) * _agreement(evidence)[chosen]
+        salience = _placed(ranker.second.predict(candidates.features), evidence.row[chosen], candidates.features)
+        salience *= _agreement(evidence)[chosen]
         del candidates
         if threshold > 0:
             passed = evidence.llr[chosen] > threshold
@@ -54,6 +56,18 @@ def _score(counts: Counts, threshold: float, ranker: Ranker, resources: Resource
         return _scored(evidence, *_listed(evidence, chosen, salience.round(6)), vectors)
 
     return track("Ranking", resources.map(score_part, range(counts.parts)), counts.parts)
+
+
+def _placed(salience: Array, rows: Array, features: dict[str, Array]) -> Array:
+    """Raise the odds of each concept's best-attested place.
+
+    Like things live in unlike places, so the ranker, which goes by what they share, would leave a tiger no jungle.
+    """
+    if "lead: location" not in features:
+        return salience
+    attested = (features["strength: location"] >= np.maximum(features["strength"] / 2, 5)) & (features["llr"] > 20)
+    odds = np.where(attested & (ranks(rows, features["lead: location"]) == 0), PLACE, 1)
+    return np.asarray(odds * salience / (1 + (odds - 1) * salience))
 
 
 def _agreement(evidence: Evidence) -> Array:
@@ -153,7 +167,7 @@ def _scored(evidence: Evidence, chosen: Array, salience: Array, modifiers: Array
         ),
         table.with_columns(
             property=pl.when(before != "").then(phrase).otherwise("property"),
-            number=np.maximum(table["number"].to_numpy(), survey.countable[pairs.property // 2]),
+            number=np.where(table["number"] == 2, 2, survey.countable[pairs.property // 2]).astype(np.uint8),
         ),
         word_numbers(heads, pairs.property, concept_modifiers, modifiers),
         pl.DataFrame({"concept": names.filter(placed), "vector": vectors[placed].astype(np.int8)}),

@@ -17,7 +17,7 @@ PROFILED = 100_000
 """How many of the commonest properties have a profile, and can be seen in a neighbour."""
 TYPICAL = 1.5
 """A word typically has a type if it has it this many times as often as nouns do."""
-COUNTABLE = {"indefinite": 10, "plural": 1, "bare": -4}
+COUNTABLE = {"indefinite": 20, "plural": 1, "bare": -16}
 """What a use of a noun with each flag says for its being countable. Even fur and water have plurals."""
 PHRASE_ODDS = 16
 """A phrase is a concept if it is this many times as frequent as chance would make it, or fewer in a tiny corpus."""
@@ -162,7 +162,10 @@ class Survey:
 
 
 def _stems(words: pl.Series) -> Array:
-    """A number for each word's stem. The words are sorted, and many are there with several parts of speech."""
+    """A number for each word's stem: that of *stripe* for *black-striped*.
+
+    The words are sorted, and many are there with several parts of speech.
+    """
     stem, distinct = Stemmer("english", 0).stemWords, words.rle().struct.unnest()
-    stems = pl.concat(pl.Series(stem(some["value"].to_list())) for some in distinct.iter_slices(1 << 16))
+    stems = pl.concat(pl.Series(stem(some["value"].str.replace("^.*-", "").to_list())) for some in distinct.iter_slices(1 << 16))
     return np.repeat(stems.rank("dense").to_numpy(), distinct["len"].to_numpy())

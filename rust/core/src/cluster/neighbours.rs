@@ -2,7 +2,7 @@
 
 use super::work::share;
 use super::{Sparse, Stopped, Watch};
-use crate::machine::{places, vectorized};
+use crate::machine::places;
 
 /// The rows that are searched, stored by column.
 pub struct Searched(Sparse<f32>);
@@ -28,15 +28,7 @@ impl Searched {
                 self.0.row(column as usize).iter().for_each(|&(other, weight)| sums[other as usize] += value * weight);
             }
             extra.row(row).iter().for_each(|&(other, value)| sums[other as usize] += value);
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (sum, scale) in sums.iter_mut().zip(scales.1) {
-                        *sum /= scales.0[row] + scale;
-                    }
-                    highest(sums, top, found);
-                },
-            );
+            highest(sums, (scales.0[row], scales.1), top, found);
             sums.fill(0.0);
             done.push((row, found.drain(..).take(top).collect::<Vec<_>>()));
             watch.step()
@@ -48,9 +40,12 @@ impl Searched {
     }
 }
 
-/// Finds the `top` highest values above 0, and maybe more, in order.
-#[inline(always)]
-fn highest(values: &[f32], top: usize, found: &mut Vec<(u32, f32)>) {
+/// Scales the values, and finds the `top` highest above 0, and maybe more, in order.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn highest(values: &mut [f32], scales: (f32, &[f32]), top: usize, found: &mut Vec<(u32, f32)>) {
+    for (value, scale) in values.iter_mut().zip(scales.1) {
+        *value /= scales.0 + scale;
+    }
     let order = |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
     let mut bar = 0.0;
     for chunk in (0..values.len()).step_by(32) {

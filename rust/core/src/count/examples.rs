@@ -1,14 +1,15 @@
 //! Chooses example sentences from the spools, by lowest hash, so that the choice never depends on threads or order.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use foldhash::HashMap;
+use positioned_io::ReadAt;
 
 use super::listing::characters;
-use super::spool::{LONGEST, Match, Record, Spooled};
+use super::spool::{Record, Spooled};
 use crate::machine::prefetch;
 use crate::strings::{Interner, Strings};
 use crate::{Error, Result};
@@ -65,12 +66,11 @@ struct Candidate {
 /// Chooses examples from spools, a slice of the work at a time.
 pub struct Chooser {
     spools: Vec<PathBuf>,
-    /// Each with the next that is of the same pair.
-    wanted: Vec<(Wanted, Option<u32>)>,
+    /// By concept, its modifier, the property and whether that is negated: the place among the wanted, the
+    /// property's modifier and the sort.
+    wanted: HashMap<[u32; 4], [u32; 3]>,
     /// For each type.
     sorts: Vec<u32>,
-    /// The first wanted of a pair.
-    first: HashMap<(u32, u32), u32>,
     /// Rules out most matches without a look-up.
     is_concept: Vec<bool>,
     each: usize,
@@ -85,27 +85,28 @@ pub struct Chooser {
 impl Chooser {
     /// For `each` examples of every wanted property.
     pub fn new(spools: Vec<PathBuf>, wanted: Vec<Wanted>, sorts: Vec<u32>, each: usize) -> Self {
-        let mut first = HashMap::with_capacity_and_hasher(wanted.len(), Default::default());
         let mut is_concept = vec![false; wanted.iter().map(|one| one.concept as usize + 1).max().unwrap_or(0)];
         wanted.iter().for_each(|one| is_concept[one.concept as usize] = true);
         let best = vec![None; wanted.len() * each];
-        let wanted = (0..).zip(wanted).map(|(at, one)| (one, first.insert((one.concept, one.property), at))).collect();
-        Self { spools, wanted, sorts, first, is_concept, each, best, spool: 0, offset: 0, words: vec![], types: vec![] }
+        let entry = |(place, one): (u32, Wanted)| {
+            ([one.concept, one.concept_modifier, one.property, one.sort % 2], [place, one.property_modifier, one.sort])
+        };
+        let (wanted, words, types) = ((0..).zip(wanted).map(entry).collect(), Vec::new(), Vec::new());
+        Self { spools, wanted, sorts, is_concept, each, best, spool: 0, offset: 0, words, types }
     }
 
     /// Reads on for a moment, and tells whether there is more.
     pub fn advance(&mut self, names: &Names) -> Result<bool> {
         let Some(path) = self.spools.get(self.spool).cloned() else { return Ok(false) };
         let mut read = || {
-            let (mut file, mut bytes) = (File::open(&path)?, Vec::new());
+            let (file, mut bytes) = (File::open(&path)?, Vec::new());
             let (length, stop) = (file.metadata()?.len(), self.offset + (32 << 20));
             while self.offset < length.min(stop) {
                 let mut size = [0; 8];
-                file.seek(SeekFrom::Start(self.offset))?;
-                file.read_exact(&mut size)?;
-                bytes.clear();
-                self.offset +=
-                    8 + Read::by_ref(&mut file).take(u64::from_le_bytes(size)).read_to_end(&mut bytes)? as u64;
+                file.read_exact_at(self.offset, &mut size)?;
+                bytes.resize(u64::from_le_bytes(size).min(length) as usize, 0);
+                file.read_exact_at(self.offset + 8, &mut bytes)?;
+                self.offset += 8 + bytes.len() as u64;
                 self.consider(&postcard::from_bytes(&bytes).map_err(io::Error::other)?, names);
             }
             if self.offset >= length {
@@ -124,36 +125,32 @@ impl Chooser {
         learn(&mut self.words, &record.words, &names.words);
         learn(&mut self.types, &record.types, &names.types);
         // The tables are far larger than the cache. In a loop that only looks up and fetches, the waits overlap.
-        let look_up = |found: &Match| {
-            let [concept, property] = [0, 1].map(|at| self.words[found.words[at] as usize]);
-            let index = *self
-                .is_concept
-                .get(concept as usize)
-                .filter(|&&is| is)
-                .and_then(|_| self.first.get(&(concept, property)))?;
-            prefetch(&self.wanted[index as usize]);
-            prefetch(&self.best[index as usize * self.each]);
-            prefetch(&self.best[(index as usize + 1) * self.each - 1]);
-            Some(index)
-        };
-        let firsts: Vec<_> = record.matches.iter().map(look_up).collect();
-        let mut matches = record.matches.iter().zip(firsts);
-        for &Spooled { line, hash, bytes, matches: count } in &record.sentences {
-            for (found, first) in matches.by_ref().take(count as usize) {
-                for index in std::iter::successors(first, |&at| self.wanted[at as usize].1) {
-                    let (wanted, sort) =
-                        (self.wanted[index as usize].0, self.sorts[self.types[found.kind as usize] as usize]);
-                    let modifiers = [2, 3].map(|at| self.words[found.words[at] as usize]);
-                    let asked = [wanted.concept_modifier, wanted.property_modifier];
-                    if sort % 2 != wanted.sort % 2 || (0..2).any(|i| asked[i] != 0 && asked[i] != modifiers[i]) {
-                        continue;
-                    }
-                    let faults = [sort != wanted.sort, !READABLE.contains(&bytes.into()), asked[0] != modifiers[0]];
-                    let faults = faults.iter().fold(0, |all, &fault| all << 1 | u8::from(fault));
-                    let (input, spans, offset, spool) = (record.input, found.spans, self.offset, self.spool as u32);
-                    let best = &mut self.best[index as usize * self.each..][..self.each];
-                    offer(best, Candidate { faults, hash, input, line, spans, offset, bytes, spool });
+        let mut offers = Vec::new();
+        for (at, found) in record.matches.iter().enumerate() {
+            if self.is_concept.get(self.words[found.words[0] as usize] as usize) != Some(&true) {
+                continue;
+            }
+            let [concept, property, modifiers @ ..] = found.words.map(|word| self.words[word as usize]);
+            let sort = self.sorts[self.types[found.kind as usize] as usize];
+            for modifier in [Some(0), (modifiers[0] != 0).then_some(modifiers[0])].into_iter().flatten() {
+                let wanted = self.wanted.get(&[concept, modifier, property, sort % 2]);
+                if let Some(&[place, _, preferred]) = wanted.filter(|one| one[1] == 0 || one[1] == modifiers[1]) {
+                    let best = place as usize * self.each;
+                    [best, best + self.each - 1].iter().for_each(|&slot| prefetch(&self.best[slot]));
+                    offers.push((at, best, sort != preferred, modifier != modifiers[0]));
                 }
+            }
+        }
+        let (mut offers, mut end) = (offers.into_iter().peekable(), 0);
+        for &Spooled { line, hash, bytes, matches } in &record.sentences {
+            end += matches as usize;
+            while let Some((at, best, other_sort, modified)) = offers.next_if(|&(at, ..)| at < end) {
+                let faults = [other_sort, !READABLE.contains(&bytes.into()), modified];
+                let faults = faults.iter().fold(0, |all, &fault| all << 1 | u8::from(fault));
+                let (input, spans, offset, spool) =
+                    (record.input, record.matches[at].spans, self.offset, self.spool as u32);
+                let candidate = Candidate { faults, hash, input, line, spans, offset, bytes, spool };
+                offer(&mut self.best[best..][..self.each], candidate);
             }
             self.offset += u64::from(bytes);
         }
@@ -168,12 +165,10 @@ impl Chooser {
         for chosen in chosen.chunk_by(|a, b| a.1.spool == b.1.spool) {
             let path = &self.spools[chosen[0].1.spool as usize];
             let mut read = || {
-                let (mut file, mut at) = (BufReader::with_capacity(LONGEST.1, File::open(path)?), 0);
+                let file = File::open(path)?;
                 for &(slot, Candidate { faults, hash, input, line, spans, offset, bytes, .. }) in chosen {
                     let mut text = vec![0; bytes.into()];
-                    file.seek_relative(offset as i64 - at)?;
-                    file.read_exact(&mut text)?;
-                    at = offset as i64 + i64::from(bytes);
+                    file.read_exact_at(offset, &mut text)?;
                     let sentence = String::from_utf8(text).map_err(io::Error::other)?;
                     let [concept_span, property_span] =
                         [0, 2].map(|i| characters(&sentence, spans[i].into()..spans[i + 1].into()));

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::run::{Row, Run, Vocabulary, Writer, add_up};
 use crate::Result;
-use crate::strings::Interner;
+use crate::strings::Strings;
 
 /// A run, with its numbers translated to those of the merge. Both are in byte order, so its rows stay sorted.
 struct Member {
@@ -22,24 +22,16 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn new(runs: Vec<Run>) -> Result<Self> {
-        let (mut words, mut types, mut counted) = (Interner::default(), Interner::default(), vec![0]);
-        let mut members = Vec::new();
-        for mut run in runs {
-            let index = run.take_index()?;
-            let own: Vec<_> = index.vocabulary.words.iter().map(|word| words.intern(word)).collect();
-            counted.resize(words.strings().len(), 0);
-            own.iter().zip(index.vocabulary.frequencies).for_each(|(&word, count)| counted[word as usize] += count);
-            let types = index.vocabulary.types.iter().map(|kind| types.intern(kind)).collect();
-            members.push(Member { run, words: own, types, ends: index.ends });
-        }
-        let [(words, ranks), (types, type_ranks)] = [words, types].map(|met| met.strings().sorted(|_| true));
-        let mut frequencies = vec![0; counted.len()];
-        ranks.iter().zip(counted).for_each(|(&rank, count)| frequencies[rank as usize] = count);
-        for member in &mut members {
-            member.words.iter_mut().for_each(|word| *word = ranks[*word as usize]);
-            member.types.iter_mut().for_each(|kind| *kind = type_ranks[*kind as usize]);
-            member.ends.iter_mut().for_each(|(concept, _)| *concept = member.words[*concept as usize]);
+    pub fn new(mut runs: Vec<Run>) -> Result<Self> {
+        let indexes = runs.iter_mut().map(Run::take_index).collect::<Result<Vec<_>>>()?;
+        let (words, own_words) = Strings::merged(indexes.iter().map(|index| &index.vocabulary.words));
+        let (types, own_types) = Strings::merged(indexes.iter().map(|index| &index.vocabulary.types));
+        let (mut frequencies, mut members) = (vec![0; words.len()], Vec::new());
+        for ((run, index), (words, types)) in runs.into_iter().zip(indexes).zip(own_words.into_iter().zip(own_types)) {
+            let (counted, mut ends) = (index.vocabulary.frequencies, index.ends);
+            words.iter().zip(counted).for_each(|(&word, count)| frequencies[word as usize] += count);
+            ends.iter_mut().for_each(|(concept, _)| *concept = words[*concept as usize]);
+            members.push(Member { run, words, types, ends });
         }
         Ok(Self { vocabulary: Vocabulary { words, frequencies, types }, members })
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -115,9 +115,7 @@ impl Store for PathBuf {
     }
 
     fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
-        let mut file = File::open(self)?;
-        file.seek(SeekFrom::Start(offset))?;
-        file.read_exact(bytes)
+        positioned_io::ReadAt::read_exact_at(&File::open(self)?, offset, bytes)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::strings::Strings;
 use crate::{Error, Result};
 
 /// Sentences of more tokens, or of more bytes, are never examples.
-pub(super) const LONGEST: (usize, usize) = (200, 2000);
+const LONGEST: (usize, usize) = (200, 2000);
 
 /// One batch in a spool. Its size comes before it, and its sentences' text after it.
 #[derive(Default, Serialize, Deserialize)]
