@@ -81,6 +81,13 @@ class Resources:
         if (needed := FIXED + held) > self.memory:
             note(f"scoring this corpus needs about {needed // MB:,}M, more than --memory; going on all the same")
 
+    def free(self) -> int:
+        """What the process has left of the budget."""
+        import psutil
+
+        self.trim()
+        return self.memory - int(psutil.Process().memory_info().rss)
+
     def trim(self) -> None:
         """Near the budget, give freed memory back to the system. The GNU C library would keep hundreds of MB."""
         if sys.platform == "linux":

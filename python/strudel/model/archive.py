@@ -171,9 +171,10 @@ class Archive:
         self.write(MANIFEST, json.dumps({"format": FORMAT} | manifest).encode())
 
 
-def parquet(table: pl.DataFrame, level: int = 1) -> bytes:
+def parquet(table: pl.DataFrame, level: int = 1, rows: int | None = None) -> bytes:
+    """With `rows` in a row group."""
     buffer = io.BytesIO()
-    table.write_parquet(buffer, compression="zstd", compression_level=level, statistics=False)
+    table.write_parquet(buffer, compression="zstd", compression_level=level, statistics=False, row_group_size=rows)
     return buffer.getvalue()
 
 

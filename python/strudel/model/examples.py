@@ -11,11 +11,9 @@ import polars as pl
 
 from strudel import _core
 from strudel.count.counting import Counted
-from strudel.count.words import lines_of
 from strudel.model.archive import Archive, part_name
 from strudel.progress import track
 from strudel.resources import MB, Resources
-from strudel.score.counts import Counts
 from strudel.score.pairs import Array
 
 BEST = 50
@@ -28,7 +26,7 @@ SCHEMA = pl.Schema(
     | dict.fromkeys(SPANS, pl.UInt32)
     | {"priority": pl.UInt64}
 )
-CANDIDATE_BYTES = 64
+WANTED_BYTES, CANDIDATE_BYTES = 100, 40
 
 
 class Earlier:
@@ -52,7 +50,7 @@ class ExampleWriter:
 
     archive: Archive
     counted: Counted
-    counts: Counts
+    types: pl.DataFrame
     each: int
     resources: Resources
     scratch: IO[bytes]
@@ -69,18 +67,16 @@ class ExampleWriter:
         best = properties.select(pl.int_range(pl.len()).over("concept") < BEST).to_series()
         self._sizes[part] = self.scratch.write(wanted.filter(best).serialize())
 
-    def write(self) -> None:
-        vocabulary = self._vocabulary()
-        self.counts.drop_words()
+    def write(self, vocabulary: _core.Vocabulary) -> None:
         self._earlier = [Earlier(model.archive) for model, _ in self.counted.models if model.has_examples]
         self.scratch.seek(0)
         # Each batch costs a look through all the sentences, so it takes all the memory that is free by now.
-        room = max(self.resources.runs, min(self.resources.memory - 270 * MB, 1024 * MB))
+        room = min(max(self.resources.runs, self.resources.free()), 1024 * MB)
         waiting, rows = [], 0
         for part, size in self._sizes.items():
             waiting.append((part, wanted := pl.DataFrame.deserialize(io.BytesIO(self.scratch.read(size)))))
             rows += len(wanted)
-            if rows * (self.each + 1) * CANDIDATE_BYTES > room:
+            if rows * (WANTED_BYTES + self.each * CANDIDATE_BYTES) > room:
                 self._choose(waiting, vocabulary)
                 waiting, rows = [], 0
         self._choose(waiting, vocabulary)
@@ -105,15 +101,12 @@ class ExampleWriter:
 
     @cached_property
     def _kinds(self) -> pl.DataFrame:
-        return self.counts.types.select("base", kind="plain").unique().sort("base")
-
-    def _vocabulary(self) -> _core.Vocabulary:
-        return _core.Vocabulary(lines_of(self.counts.words), self.counts.types["type"].str.join("\n").item())
+        return self.types.select("base", kind="plain").unique().sort("base")
 
     def _chooser(self, wanted: pl.DataFrame, vocabulary: _core.Vocabulary) -> _core.Chooser:
-        sorts = self.counts.types["plain"].to_numpy() * 2 + self.counts.flagged("not")
+        sorts = self.types["plain"] * 2 + self.types["flags"].str.contains("+not+", literal=True).cast(pl.UInt32)
         numbers = {column.name: column.to_numpy() for column in wanted}
-        return _core.Chooser(self.counted.spools, vocabulary, numbers, sorts.tolist(), self.each)
+        return _core.Chooser(self.counted.spools, vocabulary, numbers, sorts.to_list(), self.each)
 
     def _write(self, chooser: _core.Chooser, part: int, start: int, end: int) -> None:
         wanted = self.archive.table(part_name("properties", part), KEY)

@@ -17,7 +17,7 @@ from strudel import _core
 from strudel.count.counting import Counted, Span
 from strudel.count.runs import merged
 from strudel.count.settings import Settings
-from strudel.count.words import choose_concepts, words_of
+from strudel.count.words import choose_concepts, lines_of, words_of
 from strudel.model.archive import Archive, parquet, part_name
 from strudel.model.examples import ExampleWriter
 from strudel.progress import track
@@ -51,11 +51,15 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
         else:
             ranker, parts = None, likelihood.score(counts, threshold, resources)
         examples = (
-            ExampleWriter(archive, counted, counts, settings.examples, resources, scratch)
+            ExampleWriter(archive, counted, counts.types, settings.examples, resources, scratch)
             if settings.examples
             else None
         )
         concepts = _write_scores(archive, parts, counts, examples)
+        if examples:
+            vocabulary = _core.Vocabulary(lines_of(counts.words), counts.types["type"].str.join("\n").item())
+            del counts, parts
+            examples.write(vocabulary)
         said = asdict(settings)
         archive.write("grammar.toml", said.pop("grammar").encode())
         if own := said.pop("ranker"):
@@ -80,12 +84,9 @@ def write_model(path: Path, counted: Counted, settings: Settings, resources: Res
 
 
 def read_counts(archive: Archive, settings: Settings) -> Counts:
-    parts, chosen = archive.parts("counts"), choose_concepts(archive.table("words"), settings)
+    parts, words = archive.parts("counts"), archive.table("words").rechunk()
+    words = words.with_columns(concept=choose_concepts(words, settings))
     types = type_table(archive.table("types")["type"].to_list(), settings)
-
-    def words() -> pl.DataFrame:
-        return archive.table("words").rechunk().with_columns(concept=chosen)
-
     return Counts(words, types, len(parts), lambda part: archive.table(parts[part]))
 
 
@@ -114,7 +115,7 @@ def _vocabulary(merge: _core.Merge) -> tuple[bytes, bytes, str]:
     digest = hashlib.sha256("\n".join(types).encode())
     for some in words.iter_slices(1 << 18):
         digest.update(some.write_csv(include_header=False).encode())
-    return parquet(words), parquet(pl.DataFrame({"type": types})), digest.hexdigest()
+    return parquet(words, rows=len(words)), parquet(pl.DataFrame({"type": types})), digest.hexdigest()
 
 
 def _count_part(merge: _core.Merge, span: Span) -> tuple[bytes, int, int, int]:
@@ -155,6 +156,4 @@ def _write_scores(
     archive.put("concepts", concepts)
     del seen, placed, vectors, every
     archive.put("forms", forms_table(counts.words))
-    if examples:
-        examples.write()
     return concepts

@@ -13,21 +13,13 @@ from strudel.score.sketches import Reader, sketch
 
 @dataclass
 class Counts:
-    read_words: Callable[[], pl.DataFrame]
+    words: pl.DataFrame
+    """With the columns word, pos, frequency, and concept, which tells whether it is one."""
     types: pl.DataFrame
     parts: int
     stored: Callable[[int], pl.DataFrame]
     """Gives a part: the sorted rows of some whole concepts."""
     _flagged: dict[str, Array] = field(default_factory=dict)
-
-    @cached_property
-    def words(self) -> pl.DataFrame:
-        """With the columns word, pos, frequency, and concept, which tells whether it is one."""
-        return self.read_words()
-
-    def drop_words(self) -> None:
-        """Free their memory until they are next needed."""
-        vars(self).pop("words", None)
 
     def read(self, part: int) -> dict[str, Array]:
         """The columns of a part, without the spellings of listed concepts that were not chosen."""

@@ -54,7 +54,7 @@ class Evidence:
         sums = np.bincount(cells, None if weights is None else weights[kind], columns * len(chosen))
         return sums.reshape(columns, -1).astype(np.float32)
 
-    def typed(self, columns: Array, most: int, wanted: Array | None = None) -> "csr_array":
+    def typed(self, columns: Array, width: int, most: int, wanted: Array | None = None) -> "csr_array":
         """Concepts by typed properties, holding log counts. `columns` numbers the profile's cells, with 0 for unused.
 
         Only each concept's `most` promising pairs count, so that a row's size is bounded in a corpus of any size.
@@ -66,8 +66,8 @@ class Evidence:
         pair, places = self.pairs.rows_of(chosen)
         column = columns[self.survey.slot[self.word[chosen]][pair], self.survey.group[self.pairs.rows["type"][places]]]
         used = np.flatnonzero(column)
-        cells = (self.row[chosen][pair[used]].astype(np.int32), column[used])
-        shape = (len(self.concepts), int(columns.max(initial=0)) + 1)
+        cells = (self.row[chosen][pair[used]].astype(np.int32), column[used].astype(np.int32))
+        shape = (len(self.concepts), width)
         matrix = csr_array((self.pairs.rows["count"][places[used]].astype(np.float32), cells), shape=shape)
         np.log1p(matrix.data, out=matrix.data)
         return matrix

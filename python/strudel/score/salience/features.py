@@ -29,7 +29,7 @@ class Candidates:
     @classmethod
     def of(cls, evidence: Evidence, space: Space) -> Self:
         vectors = space.place(evidence)
-        near = space.neighbours(vectors, evidence.survey.words_of(evidence.concepts)[0])
+        near = space.neighbours(evidence.concepts, vectors, evidence.survey.words_of(evidence.concepts)[0])
         asked = Asked(evidence.row, evidence.survey.slot[evidence.word], len(evidence.concepts))
         votes = space.known.votes(asked, near)
         support = ranks(evidence.row, votes.sums[RINGS[1]][asked.cell, CHANNELS.index("rank")])
@@ -107,7 +107,7 @@ def _of_space(evidence: Evidence, chosen: Array, space: Space, vectors: Array) -
 
 def _dots(rows: Array, others: Array) -> Array:
     """Rounded vectors are short enough for their products to fit 16 bits."""
-    return np.asarray(np.einsum("ij,ij->i", rows.astype(np.int16), others.astype(np.int16)))
+    return np.asarray(np.einsum("ij,ij->i", rows, others, dtype=np.int16))
 
 
 def _of_neighbours(evidence: Evidence, chosen: Array, means: dict[str, Array], cosines: Array) -> dict[str, Array]:

@@ -25,11 +25,11 @@ AMPLE = 1_000_000
 
 
 def part_size(resources: Resources) -> int:
-    """A tuple that is being ranked takes up to 2 KB, and the words and the space about 430 MB beside all the parts.
+    """A tuple that is being ranked takes about 1 KB, and the words and the space about 430 MB beside all the parts.
 
     Ctrl-C waits for the parts in hand, which limits their size too.
     """
-    return min(max((resources.memory - 430 * MB) // resources.threads // 2000, 1 << 14), 1 << 17)
+    return min(max((resources.memory - 430 * MB) // resources.threads // 1100, 1 << 14), 1 << 17)
 
 
 def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
@@ -39,7 +39,6 @@ def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources
 
 def _score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
     survey = Survey.of(counts, resources)
-    counts.drop_words()
     space = Space.of(survey, resources)
     consensus = Consensus.of(survey, space, ranker.first, resources)
 

@@ -1,6 +1,6 @@
 """The second pass: an embedding of the commonest concepts, and what each of them is known to have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
@@ -44,6 +44,8 @@ class Space:
     """For each slot, the direction of the mean vector of the references that have it."""
     coherence: Array
     """The length of that mean."""
+    near: Near = field(init=False)
+    """The references' own neighbours."""
 
     @classmethod
     def of(cls, survey: Survey, resources: Resources) -> Self:
@@ -52,13 +54,13 @@ class Space:
         wanted = np.zeros(len(survey.frequency), dtype=bool)
         wanted[np.argsort(-survey.frequency[: len(survey.slot)], kind="stable")[:REFERENCES]] = True
         cells = np.argsort(-survey.profile, axis=None, kind="stable")[: min(COLUMNS, (survey.profile > 1).sum())]
-        columns = np.zeros(survey.profile.shape, dtype=np.int32)
+        columns = np.zeros(survey.profile.shape, dtype=np.uint16)
         columns.reshape(-1)[np.sort(cells)] = np.arange(1, len(cells) + 1)
-        del cells
+        width = len(cells) + 1
 
         def look(part: int) -> tuple[Array, "csr_array", Array, Array, Array]:
             evidence = Evidence(survey, survey.pairs(part, wanted))
-            return evidence.concepts, evidence.typed(columns, TYPED_PAIRS), *_known(evidence)
+            return evidence.concepts, evidence.typed(columns, width, TYPED_PAIRS), *_known(evidence)
 
         parts = survey.counts.parts
         concepts, typed, sizes, slots, values = zip(
@@ -82,7 +84,11 @@ class Space:
         centres = weights @ vectors[:, : DIMENSIONS // 2]
         coherence = np.sqrt(np.einsum("ij,ij->i", centres, centres)) / (weights.sum(axis=1) + 32) / SCALE
         centres = np.concatenate([_rounded(some).astype(np.int8) for some in np.array_split(centres, 16)])
-        return cls(np.concatenate(concepts), columns, chance, basis, vectors, known, centres, coherence)
+        space = cls(np.concatenate(concepts), columns, chance, basis, vectors, known, centres, coherence)
+        batches = np.array_split(np.arange(len(vectors)), len(vectors) // 512 + 1)
+        found = resources.map(lambda some: space._search(vectors[some], space.concepts[some]), batches)
+        space.near = Near(*map(np.concatenate, zip(*found, strict=True)))
+        return space
 
     @cached_property
     def bytes(self) -> Array:
@@ -92,14 +98,20 @@ class Space:
     def place(self, evidence: Evidence) -> Array:
         """The vectors of a part's concepts. One with too little evidence has zeros."""
         own, enough = self.find(evidence.concepts), evidence.tuples >= LEAST_TUPLES
-        vectors = _rounded(
-            _weigh(evidence.typed(self.columns, TYPED_PAIRS, enough & (own < 0)), self.chance) @ self.basis
-        )
+        typed = evidence.typed(self.columns, len(self.basis), TYPED_PAIRS, enough & (own < 0))
+        vectors = _rounded(_weigh(typed, self.chance) @ self.basis)
         vectors[enough & (own >= 0)] = self.vectors[own[enough & (own >= 0)]]
         return vectors
 
-    def neighbours(self, vectors: Array, heads: Array) -> Near:
-        """For each vector its nearest references but its own head, nearest first, and their cosines."""
+    def neighbours(self, concepts: Array, vectors: Array, heads: Array) -> Near:
+        """For each concept its nearest references but its own head, and their cosines."""
+        own = self.find(concepts)
+        near = self._search(vectors * (own < 0)[:, None], heads)
+        for found, known in zip(near, self.near, strict=True):
+            found[own >= 0] = known[own[own >= 0]] * vectors[own >= 0].any(axis=1, keepdims=True)
+        return near
+
+    def _search(self, vectors: Array, heads: Array) -> Near:
         most = min(RINGS[-1], len(self.concepts))
         nearest, cosines = (
             np.zeros((len(vectors), RINGS[-1]), np.uint32),

@@ -167,5 +167,6 @@ def _stems(words: pl.Series) -> Array:
     The words are sorted, and many are there with several parts of speech.
     """
     stem, distinct = Stemmer("english", 0).stemWords, words.rle().struct.unnest()
-    stems = pl.concat(pl.Series(stem(some["value"].str.replace("^.*-", "").to_list())) for some in distinct.iter_slices(1 << 16))
+    ends = (some["value"].str.replace("^.*-", "").to_list() for some in distinct.iter_slices(1 << 16))
+    stems = pl.concat(pl.Series(stem(some)) for some in ends)
     return np.repeat(stems.rank("dense").to_numpy(), distinct["len"].to_numpy())

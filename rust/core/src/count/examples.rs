@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::num::NonZeroU8;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -53,7 +54,8 @@ pub struct Example {
 /// The least is the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    faults: u8,
+    /// With a 1 before them, so that an empty slot takes no more room.
+    faults: NonZeroU8,
     hash: u32,
     input: u32,
     line: u64,
@@ -146,7 +148,8 @@ impl Chooser {
             end += matches as usize;
             while let Some((at, best, other_sort, modified)) = offers.next_if(|&(at, ..)| at < end) {
                 let faults = [other_sort, !READABLE.contains(&bytes.into()), modified];
-                let faults = faults.iter().fold(0, |all, &fault| all << 1 | u8::from(fault));
+                let faults =
+                    faults.iter().fold(NonZeroU8::MIN, |all, &fault| all.saturating_add(all.get()) | u8::from(fault));
                 let (input, spans, offset, spool) =
                     (record.input, record.matches[at].spans, self.offset, self.spool as u32);
                 let candidate = Candidate { faults, hash, input, line, spans, offset, bytes, spool };
@@ -172,7 +175,8 @@ impl Chooser {
                     let sentence = String::from_utf8(text).map_err(io::Error::other)?;
                     let [concept_span, property_span] =
                         [0, 2].map(|i| characters(&sentence, spans[i].into()..spans[i + 1].into()));
-                    let (wanted, priority) = ((slot / self.each) as u32, u64::from(faults) << 32 | u64::from(hash));
+                    let (wanted, priority) =
+                        ((slot / self.each) as u32, u64::from(faults.get() & 7) << 32 | u64::from(hash));
                     examples
                         .push((slot, Example { wanted, input, line, priority, sentence, concept_span, property_span }));
                 }
