@@ -23,6 +23,7 @@ __all__ = [
     "cluster_i2",
     "count_contexts",
     "count_words",
+    "likeness_sums",
     "nearest_rows",
     "neighbour_sums",
     "ordered",
@@ -157,6 +158,9 @@ class Forest:
     def predict(self, features: Sequence[NDArray[np.float32]], rows: int) -> NDArray[np.float32]: ...
 
 def ordered(groups: NDArray[np.int64], values: NDArray[np.float32]) -> NDArray[np.int64]: ...
+def likeness_sums(
+    groups: NDArray[np.int64], vectors: NDArray[np.int8], values: NDArray[np.float32]
+) -> NDArray[np.float32]: ...
 def neighbour_sums(
     asked: tuple[NDArray[np.int64], NDArray[np.uint32]],
     neighbours: NDArray[np.uint32],

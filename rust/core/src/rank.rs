@@ -196,6 +196,38 @@ fn add_row(
     }
 }
 
+/// For each row, the sum of the `values` of its group's other rows, each weighted by the eighth power of the cosine of
+/// their vectors. Those have `width` numbers each, and a length of 127. Groups are sorted.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub fn likeness_sums(groups: &[i64], vectors: &[i8], width: usize, values: &[[f32; 4]]) -> Vec<[f32; 4]> {
+    let (mut sums, mut start, mut wide) = (vec![[0.0; 4]; groups.len()], 0, Vec::<[i16; 16]>::new());
+    let lanes = width.div_ceil(16);
+    for group in groups.chunk_by(i64::eq) {
+        wide.clear();
+        wide.resize(group.len() * lanes, [0; 16]);
+        for (to, from) in wide.chunks_mut(lanes).zip(vectors[start * width..].chunks(width)) {
+            to.as_flattened_mut().iter_mut().zip(from).for_each(|(to, &from)| *to = from.into());
+        }
+        for (one, a) in (start..).zip(wide.chunks(lanes)) {
+            for (other, b) in (start..one).zip(wide.chunks(lanes)) {
+                // Vectors of this length have products that fit, whatever the parts add up to on the way.
+                let mut parts = [0i16; 16];
+                for (a, b) in a.iter().zip(b) {
+                    parts = std::array::from_fn(|at| parts[at].wrapping_add(a[at] * b[at]));
+                }
+                let cosine = f32::from(parts.into_iter().fold(0, i16::wrapping_add).max(0)) / (127.0 * 127.0);
+                let square = cosine * cosine;
+                let weight = (square * square) * (square * square);
+                for (to, from) in [(one, other), (other, one)] {
+                    sums[to] = std::array::from_fn(|at| sums[to][at] + weight * values[from][at]);
+                }
+            }
+        }
+        start += group.len();
+    }
+    sums
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -210,6 +242,13 @@ mod tests {
         assert!(Forest::new(std::slice::from_ref(&deep), 1).is_none());
         let forest = Forest::new(&[deep, vec![Node::Leaf(0.5)]], 2).unwrap();
         assert!(forest.predict(&[&features[..150], &features[150..]], 150).into_iter().eq(expected));
+    }
+
+    #[test]
+    fn likeness_counts_only_others_of_the_group() {
+        let values = [1.0, 2.0, 4.0, 8.0].map(|value| [value; 4]);
+        let sums = likeness_sums(&[0, 0, 0, 1], &[127, 0, -127, 0, 127, 0, 127, 0], 2, &values);
+        assert_eq!(sums, [4.0, 0.0, 1.0, 0.0].map(|sum| [sum; 4]));
     }
 
     #[test]

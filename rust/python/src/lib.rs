@@ -28,6 +28,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<rank::Forest>()?;
     module.add_function(wrap_pyfunction!(rank::ordered, module)?)?;
     module.add_function(wrap_pyfunction!(rank::neighbour_sums, module)?)?;
+    module.add_function(wrap_pyfunction!(rank::likeness_sums, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     reading::register(module)?;
     cluster::register(module)?;

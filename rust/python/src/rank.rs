@@ -66,3 +66,15 @@ pub fn neighbour_sums<'py>(
         py.detach(|| rank::neighbour_sums(asked, neighbours, known, values.as_chunks().0, width)).into_flattened(),
     ))
 }
+
+#[pyfunction]
+pub fn likeness_sums<'py>(
+    py: Python<'py>,
+    groups: PyReadonlyArray1<i64>,
+    vectors: PyReadonlyArray2<i8>,
+    values: PyReadonlyArray2<f32>,
+) -> PyResult<Bound<'py, PyArray1<f32>>> {
+    let (width, groups, vectors, values) =
+        (vectors.shape()[1], groups.as_slice()?, vectors.as_slice()?, values.as_slice()?);
+    Ok(array(py, py.detach(|| rank::likeness_sums(groups, vectors, width, values.as_chunks().0)).into_flattened()))
+}

@@ -5,16 +5,18 @@ own properties, and for concepts at large.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from strudel.progress import track
 from strudel.resources import Resources
-from strudel.score.pairs import Array, ranks
+from strudel.score.pairs import Array, ordered, ranks
 from strudel.score.salience.evidence import Evidence
-from strudel.score.salience.features import Candidates, by_relation
-from strudel.score.salience.known import WIDTH, Asked, Known, Near
+from strudel.score.salience.features import Candidates, against_rivals, by_relation
+from strudel.score.salience.known import RINGS, WIDTH, Asked, Known, Near
 from strudel.score.salience.peers import Peers
 from strudel.score.salience.ranker import Trees
 from strudel.score.salience.space import Space
@@ -31,57 +33,60 @@ CHANNELS = ("salience", "high salience", "among the first ten", "shortlisted")
 class Consensus:
     first: Trees
     space: Space
-    known: Known
+    words: Known
+    stems: Known
+    """The same with a slot for each stem, in which *wing* speaks for *winged* too."""
     peers: Peers
-    overall: dict[str, Array]
-    """Features of each slot."""
 
     @classmethod
     def of(cls, survey: Survey, space: Space, first: Trees, resources: Resources) -> Self:
-        wanted = np.zeros(len(survey.frequency), dtype=bool)
+        wanted, keys = np.zeros(len(survey.frequency), dtype=bool), (survey.slot, survey.stem_slot)
         wanted[space.concepts] = True
 
-        def look(part: int) -> tuple[Array, Array, Array]:
+        def look(part: int) -> list[tuple[Array, Array, Array]]:
             evidence = Evidence(survey, survey.pairs(part, wanted))
             candidates = Candidates.of(evidence, space)
-            salience, chosen = first.predict(candidates.features), candidates.chosen
-            rank, slots = ranks(evidence.row[chosen], salience), survey.slot[evidence.word[chosen]]
-            kept = (rank < SHORTLIST) & (slots != 0) & ~evidence.negated[chosen]
-            values = np.zeros((kept.sum(), WIDTH), dtype=np.uint8)
-            channels = [salience[kept], salience[kept] ** 2, rank[kept] < 10, np.ones(len(values))]
-            values[:, : len(CHANNELS)] = np.stack(channels, axis=1) * 255
-            return np.bincount(evidence.row[chosen][kept], minlength=len(evidence.concepts)), slots[kept], values
+            passed, salience, rank = _shortlisted(evidence, candidates, first)
+            chosen, values = candidates.chosen[passed], np.zeros((len(passed), WIDTH), dtype=np.uint8)
+            values[:, : len(CHANNELS)] = np.stack([salience, salience**2, rank < 10, np.ones(len(rank))], axis=1) * 255
+            found = []
+            for slot in keys:
+                kept = _best(evidence, chosen, salience, slot)
+                sizes = np.bincount(evidence.row[chosen[kept]], minlength=len(evidence.concepts))
+                found.append((sizes, slot[evidence.word[chosen[kept]]], values[kept]))
+            return found
 
-        parts, columns = survey.counts.parts, len(survey.profile)
-        sizes, slots, values = zip(*track("Weighing", resources.map(look, range(parts)), parts), strict=True)
-        known = Known(np.concatenate([[0], *sizes]).cumsum(), np.concatenate(slots), np.concatenate(values), columns)
-        totals = [np.bincount(known.slots, known.values[:, at], columns) for at in range(len(CHANNELS))]
-        overall = {
-            f"all concepts: {name}": total / max(len(space.concepts), 1)
-            for name, total in zip(CHANNELS, totals, strict=True)
-        }
-        overall |= {
-            f"where shortlisted: {name}": total / (totals[-1] + 500)
-            for name, total in zip(CHANNELS[:-1], totals, strict=False)
-        }
-        return cls(first, space, known, Peers(known), overall)
+        looks = track("Weighing", resources.map(look, range(survey.counts.parts)), survey.counts.parts)
+        words, stems = (Known.of(parts, len(survey.profile)) for parts in zip(*looks, strict=True))
+        return cls(first, space, words, stems, Peers(stems))
+
+    @cached_property
+    def _overall(self) -> list[dict[str, Array]]:
+        """Features of each slot, of words and of stems."""
+        return [_overall(self.words, "word"), _overall(self.stems, "stem")]
 
     def shortlist(self, evidence: Evidence, candidates: Candidates) -> Candidates:
         """The candidates that the first trees like best, with the features that the second see too."""
-        salience = self.first.predict(candidates.features)
-        passed = np.flatnonzero(ranks(evidence.row[candidates.chosen], salience) < SHORTLIST)
-        chosen, salience = candidates.chosen[passed], salience[passed]
-        rows, slots = evidence.row[chosen], evidence.survey.slot[evidence.word[chosen]]
+        passed, salience, _ = _shortlisted(evidence, candidates, self.first)
+        chosen, survey = candidates.chosen[passed], evidence.survey
+        rows, slots, stems = (
+            evidence.row[chosen],
+            survey.slot[evidence.word[chosen]],
+            survey.stem_slot[evidence.word[chosen]],
+        )
         features = {name: values.take(passed) for name, values in candidates.features.items()}
-        asked, told = Asked(rows, slots, len(evidence.concepts)), (slots != 0) & ~evidence.negated[chosen]
-        heads = self.space.find(evidence.survey.words_of(evidence.concepts)[0])
-        peers = self.peers.find(rows[told], slots[told], salience[told], heads)
-        features |= self.known.votes(asked, candidates.neighbours).means("neighbours", CHANNELS)
-        features |= self.known.votes(asked, peers).means("peers", CHANNELS)
+        heads, told = (
+            self.space.find(survey.words_of(evidence.concepts)[0]),
+            _best(evidence, chosen, salience, survey.stem_slot),
+        )
+        peers, asked = self.peers.find(rows[told], stems[told], salience[told], heads), Asked(rows, stems, len(heads))
+        features |= self.stems.votes(asked, candidates.neighbours).means("neighbours", CHANNELS)
+        features |= self.stems.votes(asked, peers).means("peers", CHANNELS)
+        features |= self.words.votes(Asked(rows, slots, len(heads)), peers, RINGS[:2]).means("peers' word", CHANNELS)
 
         # A dagger is a knife and goes with swords, so what is salient for those may be for it.
-        nouns = np.where(told, self.space.find(evidence.word[chosen]), -1)
-        is_category = (evidence.survey.counts.types["relation"] == "category").to_numpy()
+        nouns = np.where(evidence.negated[chosen], -1, self.space.find(evidence.word[chosen]))
+        is_category = (survey.counts.types["relation"] == "category").to_numpy()
         likeness = np.maximum(features["likeness to the property"], 0)
         for title, weights in {
             "categories": salience * np.minimum(evidence.patterns_by(chosen, is_category, 2)[1], 2),
@@ -90,9 +95,36 @@ class Consensus:
         }.items():
             linked = (nouns >= 0) & (weights > 0)
             near = Near.of(rows[linked], nouns[linked], weights[linked], len(heads), LINKS)
-            features |= self.known.votes(asked, near, [LINKS]).means(title, CHANNELS)
+            features |= self.stems.votes(asked, near, [LINKS]).means(title, CHANNELS)
             features[f"weight of {title}"] = near.weights.sum(axis=1)[rows]
         features |= by_relation(evidence, chosen, features["mutual information"])
         features["nearness of peers"] = peers.weights.sum(axis=1)[rows]
-        features |= {name: values[slots] for name, values in self.overall.items()}
+        features |= against_rivals(evidence, chosen, self.space, features[f"{RINGS[1]} peers: salience"])
+        for overall, places in zip(self._overall, (slots, stems), strict=True):
+            features |= {name: values.take(places) for name, values in overall.items()}
         return Candidates(chosen, features, candidates.vectors, candidates.neighbours)
+
+
+def _shortlisted(evidence: Evidence, candidates: Candidates, first: Trees) -> tuple[Array, Array, Array]:
+    """Their places among the candidates, their saliences and their ranks."""
+    salience = first.predict(candidates.features)
+    rank = ranks(evidence.row[candidates.chosen], salience)
+    passed = np.flatnonzero(rank < SHORTLIST)
+    return passed, salience[passed], rank[passed]
+
+
+def _overall(known: Known, title: str) -> dict[str, Array]:
+    totals = {name: np.bincount(known.slots, known.values[:, at], known.columns) for at, name in enumerate(CHANNELS)}
+    means = {f"{title} in all: {name}": total / len(known.starts) for name, total in totals.items()}
+    means |= {
+        f"{title} where shortlisted: {name}": totals[name] / (totals[CHANNELS[-1]] + 500) for name in CHANNELS[:-1]
+    }
+    return {name: mean.astype(np.float32) for name, mean in means.items()}
+
+
+def _best(evidence: Evidence, chosen: Array, salience: Array, slot: Array) -> Array:
+    """Which of the chosen pairs are affirmed, have a slot, and are their concept's most salient with that slot."""
+    slots, order = slot[evidence.word[chosen]] * ~evidence.negated[chosen], ordered(evidence.row[chosen], salience)
+    best = np.empty(len(chosen), dtype=bool)
+    best[order] = pl.Series((evidence.row[chosen] << 32 | slots)[order]).is_first_distinct().to_numpy()
+    return np.asarray(best & (slots != 0))

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from strudel import _core
 from strudel.score.pairs import Array, ranks
 from strudel.score.salience.evidence import Evidence
 from strudel.score.salience.known import RINGS, Asked, Near
@@ -130,3 +131,27 @@ def by_relation(evidence: Evidence, chosen: Array, information: Array) -> dict[s
         np.maximum.at(best, rows, telling)
         features |= {f"strength: {name}": strength, f"lead: {name}": telling / (best[rows] + 1)}
     return features
+
+
+def against_rivals(evidence: Evidence, chosen: Array, space: Space, expected: Array) -> dict[str, Array]:
+    """How each pair compares with its concept's like properties of the same part of speech: *small* with *large*.
+
+    `expected` is what like concepts say for each.
+    """
+    word = evidence.word[chosen]
+    pos = evidence.survey.counts.words["pos"].gather(word).rank("dense").to_numpy()
+    groups = evidence.row[chosen] << 8 | pos
+    order = np.argsort(groups, kind="stable")
+    strength, llr = np.log1p(evidence.strength[chosen]), np.log1p(np.maximum(evidence.llr[chosen], 0))
+    values = np.stack([np.ones(len(chosen)), strength, llr, expected], axis=1, dtype=np.float32)
+    centres, sums = space.centres.take(evidence.survey.slot[word[order]], axis=0), np.empty_like(values)
+    sums[order] = _core.likeness_sums(groups[order], centres, values.take(order, axis=0)).reshape(-1, 4)
+    rivals = sums[:, 0] + 0.05
+    return {
+        "rivals": rivals,
+        "llr of rivals": sums[:, 2],
+        "expected of rivals": sums[:, 3],
+        "strength over rivals": strength - sums[:, 1] / rivals,
+        "llr over rivals": llr - sums[:, 2] / rivals,
+        "expected over rivals": expected / (sums[:, 3] / rivals + 1),
+    }

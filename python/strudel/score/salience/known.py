@@ -1,6 +1,6 @@
 """What the reference concepts are known to have, and the asking of a concept's neighbours among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -71,6 +71,12 @@ class Known:
     values: Array
     """For each slot of a row, a byte in each channel."""
     columns: int
+
+    @classmethod
+    def of(cls, parts: Iterable[Sequence[Array]], columns: int) -> Self:
+        """Each part has the sizes of some rows, and their slots and values."""
+        sizes, slots, values = map(np.concatenate, zip(*parts, strict=True))
+        return cls(np.concatenate([[0], sizes.cumsum()]), slots, values, columns)
 
     def votes(self, asked: Asked, near: Near, rings: Sequence[int] = RINGS) -> Votes:
         sums: dict[int, Array] = {}

@@ -90,7 +90,13 @@ def _agreement(evidence: Evidence) -> Array:
 
 def _listed(evidence: Evidence, chosen: Array, salience: Array) -> tuple[Array, Array, Array]:
     """The pairs that are kept, best first, with their saliences and modifiers. Each stem is in a list once."""
-    order, stems = ordered(evidence.row[chosen], salience), evidence.survey.stems
+    stems = evidence.survey.stems
+    # A stem's best-attested word stands for it: stripe for striped.
+    kin = (evidence.row[chosen] << 32 | stems[evidence.word[chosen]]) * 2 + evidence.negated[chosen]
+    order = np.lexsort((-salience, -evidence.strength[chosen], kin))
+    first = np.flatnonzero(starts(kin[order]))
+    chosen, salience = chosen[order][first], np.maximum.reduceat(salience[order], first)
+    order = ordered(evidence.row[chosen], salience)
     chosen, salience = chosen[order], salience[order]
     row, stem = evidence.row[chosen], stems[evidence.word[chosen]]
     head, modifier = (stems[words][row] for words in evidence.survey.words_of(evidence.concepts))
@@ -99,22 +105,23 @@ def _listed(evidence: Evidence, chosen: Array, salience: Array) -> tuple[Array, 
     chosen, salience, row, stem = chosen[kept], salience[kept], row[kept], stem[kept]
 
     word, uses = _usual_modifier(evidence, chosen)
-    count = evidence.pairs.count[chosen]
+    count, pos = evidence.pairs.count[chosen], evidence.survey.counts.words["pos"].gather(evidence.word[chosen])
     rows = pl.DataFrame(
-        {"row": row, "stem": stem, "count": count, "modifier": stems[word], "uses": uses}
+        {"row": row, "stem": stem, "count": count, "pos": pos, "modifier": stems[word], "uses": uses}
     ).with_row_index()
-    # "long neck" takes the place of "long", unless "long" has much evidence of its own.
+    # "long neck" takes the place of "long", unless "long" has much evidence of its own, as a noun always has.
     phrases = rows.filter(
         (uses >= 3) & (2 * uses > count) & (stems[word] != head[kept]) & (stems[word] != modifier[kept])
     )
     phrases = phrases.join(
-        rows.select("row", modifier="stem", alone="index", own="count"),
+        rows.select("row", modifier="stem", alone="index", own="count", is_noun=pl.col("pos") == "n"),
         on=["row", "modifier"],
         how="left",
         maintain_order="left",
     )
     phrases = phrases.filter(
-        pl.col("own").is_null() | (pl.col("own") <= 2 * pl.col("uses")) & (pl.col("alone") > pl.col("index"))
+        pl.col("own").is_null()
+        | (pl.col("own") <= 2 * pl.col("uses")) & (pl.col("alone") > pl.col("index")) & ~pl.col("is_noun")
     )
     phrases = phrases.unique(["row", "modifier"], keep="first", maintain_order=True)
     modifiers, kept = np.zeros_like(word), np.ones(len(chosen), dtype=bool)

@@ -58,20 +58,17 @@ class Space:
         columns.reshape(-1)[np.sort(cells)] = np.arange(1, len(cells) + 1)
         width = len(cells) + 1
 
-        def look(part: int) -> tuple[Array, "csr_array", Array, Array, Array]:
+        def look(part: int) -> tuple[Array, "csr_array", tuple[Array, Array, Array]]:
             evidence = Evidence(survey, survey.pairs(part, wanted))
-            return evidence.concepts, evidence.typed(columns, width, TYPED_PAIRS), *_known(evidence)
+            return evidence.concepts, evidence.typed(columns, width, TYPED_PAIRS), _known(evidence)
 
         parts = survey.counts.parts
-        concepts, typed, sizes, slots, values = zip(
-            *track("Comparing", resources.map(look, range(parts)), parts), strict=True
-        )
+        concepts, typed, rows = zip(*track("Comparing", resources.map(look, range(parts)), parts), strict=True)
         matrix = vstack(typed, format="csr")
         del typed
         resources.trim()
-        ends = np.concatenate([[0], *sizes]).cumsum()
-        known = Known(ends, np.concatenate(slots), np.concatenate(values), len(survey.profile))
-        del values, slots
+        known = Known.of(rows, len(survey.profile))
+        del rows
         resources.trim()
         totals = matrix.sum(axis=0, dtype=np.float64) + 1e-9
         chance = np.log(totals / totals.sum()).astype(np.float32)

@@ -112,6 +112,13 @@ class Survey:
     def all_patterns(self) -> int:
         return int(self.patterns.sum())
 
+    @cached_property
+    def stem_slot(self) -> Array:
+        """For each word, one slot that all words with its stem share."""
+        shared = np.zeros(self.stems.max() + 1, self.slot.dtype)
+        np.maximum.at(shared, self.stems, self.slot)
+        return shared[self.stems]
+
     def read(self, words: Array, kinds: Array) -> Array:
         """Each type, or the sharper one under its `or` if the word typically has that one."""
         sharper, usual = self._sharper

@@ -6,11 +6,12 @@ use std::num::NonZeroU8;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use bytemuck::Zeroable;
 use foldhash::HashMap;
 use positioned_io::ReadAt;
 
 use super::listing::characters;
-use super::spool::{Record, Spooled};
+use super::spool::{Match, Record, Spooled};
 use crate::machine::prefetch;
 use crate::strings::{Interner, Strings};
 use crate::{Error, Result};
@@ -101,7 +102,7 @@ impl Chooser {
     pub fn advance(&mut self, names: &Names) -> Result<bool> {
         let Some(path) = self.spools.get(self.spool).cloned() else { return Ok(false) };
         let mut read = || {
-            let (file, mut bytes) = (File::open(&path)?, Vec::new());
+            let (file, mut bytes, mut matches) = (File::open(&path)?, Vec::new(), Vec::new());
             let (length, stop) = (file.metadata()?.len(), self.offset + (32 << 20));
             while self.offset < length.min(stop) {
                 let mut size = [0; 8];
@@ -109,7 +110,11 @@ impl Chooser {
                 bytes.resize(u64::from_le_bytes(size).min(length) as usize, 0);
                 file.read_exact_at(self.offset + 8, &mut bytes)?;
                 self.offset += 8 + bytes.len() as u64;
-                self.consider(&postcard::from_bytes(&bytes).map_err(io::Error::other)?, names);
+                let record: Record = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+                matches.resize(record.sentences.iter().map(|one| one.matches as usize).sum(), Match::zeroed());
+                file.read_exact_at(self.offset, bytemuck::cast_slice_mut(&mut matches))?;
+                self.offset += size_of_val(&matches[..]) as u64;
+                self.consider(&record, &matches, names);
             }
             if self.offset >= length {
                 (self.spool, self.offset) = (self.spool + 1, 0);
@@ -119,7 +124,7 @@ impl Chooser {
         read().map_err(Error::disk(&path))
     }
 
-    fn consider(&mut self, record: &Record, names: &Names) {
+    fn consider(&mut self, record: &Record, matches: &[Match], names: &Names) {
         let learn = |numbers: &mut Vec<u32>, (known, new): &(usize, Strings), all: &Interner| {
             numbers.truncate(*known);
             numbers.extend(new.iter().map(|string| all.find(string).unwrap_or(0)));
@@ -128,7 +133,7 @@ impl Chooser {
         learn(&mut self.types, &record.types, &names.types);
         // The tables are far larger than the cache. In a loop that only looks up and fetches, the waits overlap.
         let mut offers = Vec::new();
-        for (at, found) in record.matches.iter().enumerate() {
+        for (at, found) in matches.iter().enumerate() {
             if self.is_concept.get(self.words[found.words[0] as usize] as usize) != Some(&true) {
                 continue;
             }
@@ -144,14 +149,13 @@ impl Chooser {
             }
         }
         let (mut offers, mut end) = (offers.into_iter().peekable(), 0);
-        for &Spooled { line, hash, bytes, matches } in &record.sentences {
-            end += matches as usize;
+        for &Spooled { line, hash, bytes, matches: count } in &record.sentences {
+            end += count as usize;
             while let Some((at, best, other_sort, modified)) = offers.next_if(|&(at, ..)| at < end) {
                 let faults = [other_sort, !READABLE.contains(&bytes.into()), modified];
                 let faults =
                     faults.iter().fold(NonZeroU8::MIN, |all, &fault| all.saturating_add(all.get()) | u8::from(fault));
-                let (input, spans, offset, spool) =
-                    (record.input, record.matches[at].spans, self.offset, self.spool as u32);
+                let (input, spans, offset, spool) = (record.input, matches[at].spans, self.offset, self.spool as u32);
                 let candidate = Candidate { faults, hash, input, line, spans, offset, bytes, spool };
                 offer(&mut self.best[best..][..self.each], candidate);
             }

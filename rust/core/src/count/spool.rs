@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,7 +19,7 @@ use crate::{Error, Result};
 /// Sentences of more tokens, or of more bytes, are never examples.
 const LONGEST: (usize, usize) = (200, 2000);
 
-/// One batch in a spool. Its size comes before it, and its sentences' text after it.
+/// One batch in a spool. Its size comes before it, and its matches and its sentences' text after it.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Record {
     pub input: u32,
@@ -26,7 +27,6 @@ pub(super) struct Record {
     pub words: (usize, Strings),
     pub types: (usize, Strings),
     pub sentences: Vec<Spooled>,
-    pub matches: Vec<Match>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,7 +37,9 @@ pub(super) struct Spooled {
     pub matches: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+/// Stored as it lies in memory, so that a look through a spool decodes little.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Match {
     /// The concept, the property and their modifiers.
     pub words: [u32; 4],
@@ -69,7 +71,7 @@ impl Spool {
         };
         let (words, types) = (new(namer.words(), &mut self.words), new(namer.types(), &mut self.types));
         let mut record = Record { input: batch.block.origin.index as u32, words, types, ..Record::default() };
-        let (mut texts, mut text, mut spans) = (String::new(), String::new(), Vec::new());
+        let (mut texts, mut text, mut spans, mut matches) = (String::new(), String::new(), Vec::new(), Vec::new());
         for sentence in batch.sentences() {
             let count = pairs.iter().take_while(|pair| pair.concept < sentence.tokens.end).count();
             let own =
@@ -86,7 +88,7 @@ impl Spool {
                 if text.len() > LONGEST.1 {
                     continue;
                 }
-                record.matches.extend(chosen().map(|(pair, row)| {
+                matches.extend(chosen().map(|(pair, row)| {
                     let (concept, property) = (&spans[pair.head - start], &spans[pair.property - start]);
                     Match {
                         words: [row.concept, row.property, row.concept_modifier, row.property_modifier],
@@ -101,7 +103,7 @@ impl Spool {
         }
         let mut write = || {
             let record = postcard::to_stdvec(&record).map_err(io::Error::other)?;
-            [&(record.len() as u64).to_le_bytes()[..], &record, texts.as_bytes()]
+            [&(record.len() as u64).to_le_bytes()[..], &record, bytemuck::cast_slice(&matches), texts.as_bytes()]
                 .iter()
                 .try_for_each(|part| self.file.write_all(part))
         };
