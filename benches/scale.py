@@ -141,11 +141,10 @@ def stream(folder, options):
 class Rebuild:
     """A build that spills, over an old model."""
 
-    def __init__(self, folder, options):
+    def __init__(self, options):
         sample, self.model = DATA / "tagged/sample.vrt.zst", options.folder / "model.strudel"
-        (corpus := folder / "corpus.vrt.zst").write_bytes(sample.read_bytes() * 2)
         preset = ["--preset", (options.preset or ["paper"])[0]]
-        self.command = [*STRUDEL, "build", corpus, "-o", self.model, "--memory", "256M", *preset]
+        self.command = [*STRUDEL, "build", sample, "-o", self.model, "--memory", "256M", *preset]
         self.seconds = measure(*self.command[3:]).wall
         self.new, self.size = fingerprint(self.model), self.model.stat().st_size
         self.old = strudel.build(sample, preset="paper", window=2)
@@ -163,12 +162,12 @@ class Rebuild:
         assert list(self.model.parent.iterdir()) == [self.model]
 
 
-def kills(folder, options):
+def kills(_, options):
     chance = random.Random(0)
     # A shell's background jobs ignore Ctrl-C, and so would their children.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for sent, times in ((signal.SIGKILL, options.times), (signal.SIGINT, options.times // 5)):
-        build, waits = Rebuild(folder, options), []
+        build, waits = Rebuild(options), []
         while len(waits) < times:
             with build.start() as process:
                 with suppress(subprocess.TimeoutExpired):
@@ -183,8 +182,8 @@ def kills(folder, options):
         print(f"  {build.resumed} next runs went on from saved counts. The slowest stop took {max(waits):.2f} s.")
 
 
-def disk(folder, options):
-    build, ballast, messages = Rebuild(folder, options), options.folder.with_name("ballast"), Counter()
+def disk(_, options):
+    build, ballast, messages = Rebuild(options), options.folder.with_name("ballast"), Counter()
     assert shutil.disk_usage(options.folder).total < 2 << 30, "name a folder on a file system of 200 MB to 2 GB"
     for room in [0, 1 << 12, *(int(build.size * 2**power) for power in range(-4, 8))]:
         build.old.save(build.model)
@@ -213,10 +212,10 @@ def main():
     parser.add_argument("--times", type=int, default=50)
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
-    with tempfile.TemporaryDirectory(dir=options.place) as own, tempfile.TemporaryDirectory() as other:
+    with tempfile.TemporaryDirectory(dir=options.place) as own:
         options.folder = Path(own, "models")
         options.folder.mkdir()
-        benches[options.bench](Path(other if options.bench == "disk" else own), options)
+        benches[options.bench](Path(own), options)
 
 
 if __name__ == "__main__":

@@ -148,7 +148,7 @@ def test_the_neighbour_search_agrees_with_a_dense_product(seed, top):
     scores = (left @ right.T + extra) / (scales[0][:, None] + scales[1])
     scores[scores < np.sort(scores)[:, [-top]].clip(0)] = 0
     matrices = tuple(csr_arrays(sparse.csr_array(each), np.float32) for each in (left, right, extra))
-    found = _core.best_neighbours(matrices, tuple(each.tolist() for each in scales), top, 2, None)
+    found = _core.Searched(matrices[1]).best(matrices[::2], tuple(np.float32(each) for each in scales), top, 2, None)
     assert np.allclose(sparse.csr_array(found, (7, 40)).toarray(), scores, atol=1e-4)
 
 

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,10 +53,13 @@ def make_model(
         elif inputs is not None:
             key = job_key(settings, resources, sentences, first)
             journal = stack.enter_context(journalling(folder, inputs, key)) if resumable else None
-            counted = count(inputs, settings, resources, folder, sentences=sentences, journal=journal, first=first)
+            # The later stages and their libraries are imported while the core counts.
+            load = partial(import_module, "strudel.api.model")
+            counted = count(
+                inputs, settings, resources, folder, sentences=sentences, journal=journal, first=first, meanwhile=load
+            )
         note_repeats(counted.inputs)
         refuse_repeats([*sources, ("", counted.inputs)])
-        # Counting has not had to wait for the libraries that these import.
         from strudel.model.merging import model_counts
         from strudel.model.writing import write_model
 

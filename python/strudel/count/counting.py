@@ -65,11 +65,13 @@ def count(
     journal: Journal | None = None,
     first: int = 0,
     shares: list[Share] | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Counted:
     """Read the inputs once. Counts that outgrow memory go to `folder`, as do the `sentences`, if they are wanted.
 
     With a `journal`, the work starts where that ends, and is saved now and then. Spools number the inputs from
-    `first`. With `shares`, only those blocks of the inputs are counted.
+    `first`. With `shares`, only those blocks of the inputs are counted. `meanwhile` is called now and then on this
+    thread, which has nothing else to do.
     """
     journal = journal or Journal(folder, inputs)
     todo = [number for number in range(len(inputs)) if journal.records[number].get("checksum") is None]
@@ -86,7 +88,7 @@ def count(
             # Short builds are saved early too, and long ones do not pay for that.
             due = time.monotonic() + resources.checkpoint * min(turn + 1, 3) / 3 if journal.lasting else math.inf
             spools = [journal.folder / f"sentences-{turn}-{thread}" for thread in range(threads) if sentences]
-            finished = counter.run(corpus, partial(_tick, show, resources, due), spools)
+            finished = counter.run(corpus, partial(_tick, show, meanwhile, resources, due), spools)
             records, runs = list(before), counter.take_runs()
             for number, notes, position in zip(todo, corpus.notes(), corpus.positions(), strict=True):
                 blocks = max(position["blocks"], before[number]["blocks"])
@@ -110,11 +112,10 @@ def count(
     return counted
 
 
-def _tick(show: Callable[..., None], resources: Resources, due: float, *so_far: int) -> bool:
-    # What comes after counting needs these, and until then this thread has nothing else to do.
-    import numpy  # noqa: F401
-    import polars  # noqa: F401
-
+def _tick(
+    show: Callable[..., None], meanwhile: Callable[[], object], resources: Resources, due: float, *so_far: int
+) -> bool:
+    meanwhile()
     show(*so_far)
     resources.trim()
     return time.monotonic() >= due

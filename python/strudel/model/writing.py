@@ -31,6 +31,7 @@ from strudel.score.types import type_table
 
 WORD_BYTES = 150
 """About what merging and scoring hold for each word."""
+SMALLEST_PART = 1 << 15
 QUERY_ROWS = 8192
 """About how many properties are stored together, and so how many a query reads."""
 
@@ -92,7 +93,10 @@ def read_counts(archive: Archive, settings: Settings) -> Counts:
 
 def _write_counts(archive: Archive, counted: Counted, resources: Resources) -> dict[str, Any]:
     merge = merged(counted.runs)
-    plan = merge.plan(resources.part)
+    # A small corpus gets small parts, so that every thread has some.
+    size = resources.part
+    while len(plan := merge.plan(size)) < 2 * resources.threads and size > SMALLEST_PART:
+        size //= 2
     parts = (
         counted.elsewhere(_count_part, plan) if counted.elsewhere else resources.map(partial(_count_part, merge), plan)
     )

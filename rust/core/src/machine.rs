@@ -49,13 +49,18 @@ pub fn prefetch<T>(address: *const T) {
 #[inline(always)]
 pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt") {
-        #[target_feature(enable = "avx2,bmi1,popcnt")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
         fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        // SAFETY: the processor has these instructions.
-        return unsafe { with_avx2(work) };
+        #[target_feature(enable = "avx512vl,avx512bw,bmi1,bmi2,popcnt")]
+        fn with_avx512<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        let is_wider = is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw");
+        // SAFETY: the processor has these instructions, since all that have BMI2 have BMI1.
+        return unsafe { if is_wider { with_avx512(work) } else { with_avx2(work) } };
     }
     work()
 }

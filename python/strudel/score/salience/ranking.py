@@ -91,9 +91,9 @@ def _agreement(evidence: Evidence) -> Array:
 def _listed(evidence: Evidence, chosen: Array, salience: Array) -> tuple[Array, Array, Array]:
     """The pairs that are kept, best first, with their saliences and modifiers. Each stem is in a list once."""
     stems = evidence.survey.stems
-    # A stem's best-attested word stands for it: stripe for striped.
+    # The word that is best by salience and evidence together stands for its stem: stripe for striped.
     kin = (evidence.row[chosen] << 32 | stems[evidence.word[chosen]]) * 2 + evidence.negated[chosen]
-    order = np.lexsort((-salience, -evidence.strength[chosen], kin))
+    order = np.lexsort((-salience * evidence.strength[chosen], kin))
     first = np.flatnonzero(starts(kin[order]))
     chosen, salience = chosen[order][first], np.maximum.reduceat(salience[order], first)
     order = ordered(evidence.row[chosen], salience)

@@ -58,12 +58,12 @@ class Space:
         columns.reshape(-1)[np.sort(cells)] = np.arange(1, len(cells) + 1)
         width = len(cells) + 1
 
-        def look(part: int) -> tuple[Array, "csr_array", tuple[Array, Array, Array]]:
+        def look(part: int) -> tuple[Array, Array, "csr_array", tuple[Array, Array, Array]]:
             evidence = Evidence(survey, survey.pairs(part, wanted))
-            return evidence.concepts, evidence.typed(columns, width, TYPED_PAIRS), _known(evidence)
+            return evidence.concepts, evidence.tuples, evidence.typed(columns, width, TYPED_PAIRS), _known(evidence)
 
         parts = survey.counts.parts
-        concepts, typed, rows = zip(*track("Comparing", resources.map(look, range(parts)), parts), strict=True)
+        concepts, tuples, typed, rows = zip(*track("Comparing", resources.map(look, range(parts)), parts), strict=True)
         matrix = vstack(typed, format="csr")
         del typed
         resources.trim()
@@ -82,8 +82,11 @@ class Space:
         coherence = np.sqrt(np.einsum("ij,ij->i", centres, centres)) / (weights.sum(axis=1) + 32) / SCALE
         centres = np.concatenate([_rounded(some).astype(np.int8) for some in np.array_split(centres, 16)])
         space = cls(np.concatenate(concepts), columns, chance, basis, vectors, known, centres, coherence)
+        placed = np.concatenate(tuples) >= LEAST_TUPLES
         batches = np.array_split(np.arange(len(vectors)), len(vectors) // 512 + 1)
-        found = resources.map(lambda some: space._search(vectors[some], space.concepts[some]), batches)
+        found = resources.map(
+            lambda some: space._search(vectors[some] * placed[some, None], space.concepts[some]), batches
+        )
         space.near = Near(*map(np.concatenate, zip(*found, strict=True)))
         return space
 
@@ -105,7 +108,7 @@ class Space:
         own = self.find(concepts)
         near = self._search(vectors * (own < 0)[:, None], heads)
         for found, known in zip(near, self.near, strict=True):
-            found[own >= 0] = known[own[own >= 0]] * vectors[own >= 0].any(axis=1, keepdims=True)
+            found[own >= 0] = known[own[own >= 0]]
         return near
 
     def _search(self, vectors: Array, heads: Array) -> Near:

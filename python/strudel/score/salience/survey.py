@@ -15,8 +15,8 @@ from strudel.score.pairs import Array, Pairs, distinct, starts
 
 PROFILED = 100_000
 """How many of the commonest properties have a profile, and can be seen in a neighbour."""
-TYPICAL = 1.5
-"""A word typically has a type if it has it this many times as often as nouns do."""
+TYPICAL, LEAST_SHARE = 1.5, 0.006
+"""A word typically has a type if it has it this many times as often as nouns do, and in this share of its patterns."""
 COUNTABLE = {"indefinite": 20, "plural": 1, "bare": -16}
 """What a use of a noun with each flag says for its being countable. Even fur and water have plurals."""
 PHRASE_ODDS = 16
@@ -123,7 +123,8 @@ class Survey:
         """Each type, or the sharper one under its `or` if the word typically has that one."""
         sharper, usual = self._sharper
         group = self.group[sharper[kinds]]
-        typical = self.profile[self.slot[words], group] > TYPICAL * usual[group] * self.patterns[words] + 1
+        least = np.maximum(TYPICAL * usual, LEAST_SHARE)[group] * self.patterns[words] + 1
+        typical = self.profile[self.slot[words], group] > least
         return np.where(typical, sharper[kinds], kinds)
 
     @cached_property
