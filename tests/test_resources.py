@@ -1,5 +1,8 @@
 """The memory budget."""
 
+import subprocess
+import sys
+
 import pytest
 
 import strudel
@@ -60,3 +63,9 @@ def test_the_default_is_half_of_what_a_container_has(tmp_path, monkeypatch, list
     monkeypatch.setattr(resources, "GROUPS", tmp_path)
     monkeypatch.setattr(resources, "OWN_GROUPS", tmp_path / "listing")
     assert (Resources.of().memory, Resources.of().threads) == (512 * MB, 1)
+
+
+def test_counting_can_start_before_the_table_libraries_are_imported():
+    code = "import sys, strudel.cli; strudel.cli.commands('build'); strudel.build"
+    code += "; print({'polars', 'numpy'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

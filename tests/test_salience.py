@@ -8,6 +8,8 @@ from Stemmer import Stemmer
 import strudel
 from strudel.analyse import fitting
 from strudel.score.pairs import ranks
+from strudel.score.salience.known import Known
+from strudel.score.salience.peers import Peers
 from strudel.score.salience.ranker import Ranker
 
 GIRAFFES = [
@@ -156,3 +158,29 @@ def test_the_lists_leave_out_the_evaluation_concepts(shared, demo_text):
     held_out = (shared / "gold/evaluation-concepts.txt").read_text().split()
     plain = {word.replace("-", " ").replace("_", " ").removesuffix("s") for word in held_out}
     assert not {concept.replace("-", " ").removesuffix("s") for concept in lists["concept"]} & plain
+
+
+def test_a_noun_takes_an_article_if_the_corpus_gives_it_one():
+    texts = ["A fox has a tail. A wolf has a tail. A fox has fur. A wolf has fur. Its tail is long. Its fur is red."]
+    texts += ["The otter's tail is flat. The otter's fur is thick."]
+    assert {"has a tail", "has fur"} <= glosses(strudel.build(iter(texts)), "otter")
+
+
+def test_the_best_attested_word_stands_for_its_stem():
+    texts = [
+        "Zebras have stripes. A zebra has black stripes. The stripes of a zebra help. We saw a black-striped zebra."
+    ]
+    names = strudel.build(iter(texts)).describe("zebra", None)["property"]
+    assert [name for name in names if "strip" in name] == ["stripe"]
+
+
+def test_the_bundled_tiger_has_its_stripes_and_its_jungle():
+    assert {"stripe", "jungle"} <= set(strudel.load().describe("tiger")["property"])
+
+
+def test_peers_by_hand():
+    """References 0 and 1 share both their properties, and 2 shares one with them."""
+    known = Known.of([(np.array([2, 2, 2]), np.uint32([1, 2, 1, 2, 2, 3]), np.full((6, 8), 255, np.uint8))], 4)
+    near = Peers(known).find(np.array([0, 0]), np.uint32([1, 2]), np.ones(2), np.array([0]))
+    assert near.references[0, :2].tolist() == [1, 2]
+    assert near.weights[0, 0] == pytest.approx(1) and 0 < near.weights[0, 1] < 0.5 and not near.weights[0, 2:].any()

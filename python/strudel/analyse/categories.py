@@ -40,6 +40,14 @@ class Categories:
     def k(self) -> int:
         return len(self.clusters)
 
+    @property
+    def leaves(self) -> list[int]:
+        """The clusters in the order in which the hierarchy has them, from top to bottom."""
+        below = {node: [node] for node in range(1, self.k + 1)}
+        for node, left, right, *_ in self.hierarchy.iter_rows():
+            below[node] = below.pop(left) + below.pop(right)
+        return below[2 * self.k - 1]
+
     def titles(self, examples: int = 3) -> list[str]:
         """For each cluster its number, its name and its most typical members."""
         return [

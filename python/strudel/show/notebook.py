@@ -7,7 +7,7 @@ import polars as pl
 
 from strudel.analyse import categories
 from strudel.model.tables import Tables
-from strudel.show.plots import COLOURS, RELATIONS
+from strudel.show.plots import COLOURS, colour_of
 from strudel.show.text import printable
 
 MOST_ROWS = 60
@@ -28,7 +28,7 @@ class Description(pl.DataFrame):
             return super()._repr_html_(_from_series=_from_series)
         lines, last = [], None
         for concept, property, gloss, relation, score, count, sketch, little, share in rows.iter_rows():
-            colour = COLOURS[RELATIONS.index(relation) if relation in RELATIONS else -1]
+            colour = colour_of(relation)
             name = "" if concept == last else f"<b>{_text(concept)}</b>{_faint(' little evidence') * little}"
             bar = f"{_bar(share, colour)} {score:#.3g}" if score < 100 else f"{_bar(share, colour)} {score:,.0f}"
             lines.append([name, _text(property), _text(gloss), _text(relation), bar, f"{count:,}", _faint(sketch)])
@@ -63,10 +63,7 @@ class Categories(categories.Categories):
 
 def tree_layout(found: categories.Categories) -> tuple[list[int], str]:
     """The clusters from top to bottom, and their tree as an SVG path: the root is at x = 0, leaf i at (1, i)."""
-    merges, leaves = found.hierarchy.rows(), {node: [node] for node in range(1, found.k + 1)}
-    for node, left, right, *_ in merges:
-        leaves[node] = leaves.pop(left) + leaves.pop(right)
-    (order,), path = leaves.values(), []
+    merges, order, path = found.hierarchy.rows(), found.leaves, []
     places = {leaf: (1.0, float(row)) for row, leaf in enumerate(order)}
     for node, left, right, similarity, _ in merges:
         (x1, y1), (x2, y2), lowest = places[left], places[right], merges[-1][3]

@@ -39,6 +39,10 @@ STYLE: dict[Any, Any] = {
 }
 
 
+def colour_of(relation: str) -> str:
+    return COLOURS[RELATIONS.index(relation) if relation in RELATIONS else -1]
+
+
 def check_plot_name(path: PathLike | None) -> None:
     known = path is None or Path(path).suffix.lower() in ENDINGS
     require(known, f"{path}: the name must end in one of {', '.join(ENDINGS)}")
@@ -74,8 +78,7 @@ def properties(model: Tables, concept: str, path: PathLike | None = None, *, top
     with _figure(path, 10, 1.4 + 0.27 * len(rows)) as figure:
         scores, sketches = figure.subplots(1, 2, sharey=True, width_ratios=[2, 3])
         for (relation,), part in rows.with_row_index("row").group_by("relation", maintain_order=True):
-            colour = COLOURS[RELATIONS.index(relation) if relation in RELATIONS else -1]
-            scores.barh(part["row"], part["score"], color=colour, label=printable(relation))
+            scores.barh(part["row"], part["score"], color=colour_of(relation), label=printable(relation))
         scores.set_yticks(range(len(rows)), _labels(rows["property"] + " (" + rows["pos"] + ")"))
         scores.set(xlabel="score", ylim=(len(rows) - 0.4, -0.6))
         shares = main_types(rows).with_columns(notation(pl.col("type")), end=pl.col("share").cum_sum().over("row"))
@@ -95,10 +98,7 @@ def dendrogram(categories: Categories, path: PathLike | None = None) -> "Figure"
     """The hierarchy of the clusters. A fork stands at the mean pairwise cosine of its two sides."""
     k, forks = categories.k, {node: rest for node, *rest in categories.hierarchy.iter_rows()}
     require(2 <= k <= MOST_ROWS, f"a dendrogram needs from 2 to {MOST_ROWS} clusters, and there are {k}")
-    leaves = {node: [node] for node in range(1, k + 1)}
-    for node, (left, right, *_) in forks.items():
-        leaves[node] = leaves[left] + leaves[right]
-    order, closest = leaves[2 * k - 1], max(fork[2] for fork in forks.values())
+    order, closest = categories.leaves, max(fork[2] for fork in forks.values())
     places = {leaf: (1.15 * closest or 1, float(row)) for row, leaf in enumerate(order)}
     with _figure(path, 8, 1 + 0.3 * k) as figure:
         axes, titles = figure.subplots(), categories.titles()

@@ -45,23 +45,9 @@ pub fn prefetch<T>(address: *const T) {
     }
 }
 
-/// Runs code that is marked `#[inline(always)]` with wide vector instructions, if the processor has them.
-#[inline(always)]
+/// Runs code that is marked `#[inline(always)]` with the widest vector instructions that the processor has.
+#[multiversion::multiversion(targets("x86_64+avx512vl+avx512bw+bmi1+bmi2+popcnt", "x86_64+avx2+bmi1+bmi2+popcnt"))]
 pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("popcnt") {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        #[target_feature(enable = "avx512vl,avx512bw,bmi1,bmi2,popcnt")]
-        fn with_avx512<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        let is_wider = is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw");
-        // SAFETY: the processor has these instructions, since all that have BMI2 have BMI1.
-        return unsafe { if is_wider { with_avx512(work) } else { with_avx2(work) } };
-    }
     work()
 }
 

@@ -25,11 +25,11 @@ AMPLE = 1_000_000
 
 
 def part_size(resources: Resources) -> int:
-    """A tuple that is being ranked takes about 1 KB, and the words and the space about 430 MB beside all the parts.
+    """A tuple that is being ranked takes about 1 KB, and the words and the space about 450 MB beside all the parts.
 
     Ctrl-C waits for the parts in hand, which limits their size too.
     """
-    return min(max((resources.memory - 430 * MB) // resources.threads // 1100, 1 << 14), 1 << 17)
+    return min(max((resources.memory - 450 * MB) // resources.threads // 1100, 1 << 14), 1 << 17)
 
 
 def score(counts: Counts, threshold: float, ranker: Ranker, resources: Resources) -> Iterator[Scored]:
