@@ -97,9 +97,13 @@ class Model(Tables):
         *,
         most: int | None = None,
         about: str | None = None,
+        level: int = 9,
     ) -> None:
-        """Save a small copy with no counts, sentences or paths: the `most` frequent of `concepts`, with `top` each."""
-        write_slim(self, path, concepts, most, top, about)
+        """Save a small copy with no counts, sentences or paths: the `most` frequent of `concepts`, with `top` each.
+
+        `level` is that of its compression: 19 makes it a seventh smaller, in several times as long.
+        """
+        write_slim(self, path, concepts, most, top, about, level)
 
     def _repr_html_(self) -> str:
         return notebook.model_html(self)

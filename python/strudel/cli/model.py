@@ -131,9 +131,10 @@ def slim(
     top: opt.Top = None,
     most: Annotated[int | None, Option(help="Keep only this many of the most frequent concepts.")] = None,
     about: Annotated[str | None, Option(help="A line on the corpus and its terms, for strudel info.")] = None,
+    level: Annotated[int, Option(help="Of compression: 19 is a seventh smaller, and slower.")] = 9,
 ) -> None:
     """Write a small copy of a model to hand on, with no counts, sentences or paths."""
-    strudel.load(model).slim(output, concepts, top, most=most, about=about)
+    strudel.load(model).slim(output, concepts, top, most=most, about=about, level=level)
     say(f"Wrote {output} ({output.stat().st_size / 1e6:,.1f} MB).")
 
 

@@ -12,14 +12,20 @@ from strudel.resources import Resources
 
 ROWS = 1 << 16
 """Larger parts than a full model's compress better."""
-LEVEL = 19
 WHOLE = ("grammar.toml", "adjectives.parquet")
 
 
 def write_slim(
-    model: Tables, path: PathLike, concepts: ConceptsLike, most: int | None, top: int | None, about: str | None
+    model: Tables,
+    path: PathLike,
+    concepts: ConceptsLike,
+    most: int | None,
+    top: int | None,
+    about: str | None,
+    level: int,
 ) -> None:
     require(most is None or most >= 1, f"most is {most}, and must be 1 or more")
+    require(1 <= level <= 22, f"level is {level}, and must be from 1 to 22")
     require(
         Path(path).expanduser().resolve() != Path(model.archive.path).resolve(),
         f"{path} is the model itself, whose counts would be lost; name another file",
@@ -35,15 +41,15 @@ def write_slim(
     index = index.drop("properties").join(sizes, on="concept", how="left", maintain_order="left")
     index = index.select("concept", "frequency", "tuples", pl.col("properties").fill_null(0), "part")
     with replacing(path) as draft, Archive(draft, "w") as slim:
-        parts = Resources.of().map(lambda part: parquet(part.drop("part"), LEVEL), rows.partition_by("part") or [rows])
+        parts = Resources.of().map(lambda part: parquet(part.drop("part"), level), rows.partition_by("part") or [rows])
         for number, content in enumerate(parts):
             slim.write(f"{part_name('properties', number)}.parquet", content)
-        slim.put("concepts", index, LEVEL)
+        slim.put("concepts", index, level)
         words = pl.concat([rows["property"].str.extract("([^ ]*)$"), rows["type"].str.extract("^(.*)-v")]).unique()
-        slim.put("forms", model.archive.table("forms").filter(pl.col("word").is_in(words.implode())), LEVEL)
+        slim.put("forms", model.archive.table("forms").filter(pl.col("word").is_in(words.implode())), level)
         if "embedding.parquet" in model.archive:
             vectors = model.archive.table("embedding").join(index, on="concept", how="semi", maintain_order="left")
-            slim.put("embedding", vectors, LEVEL)
+            slim.put("embedding", vectors, level)
         for name in filter(model.archive.__contains__, WHOLE):
             slim.write(name, model.archive.read(name))
         slim.put_manifest(
