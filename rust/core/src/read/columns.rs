@@ -50,6 +50,10 @@ impl Columns {
         if end >= line.len().min(64) || empty << (63 - end) != 0 {
             return None;
         }
+        // A tab anywhere in a line makes tabs its separator.
+        if self.separator != b'\t' && text[line.clone()].contains(&b'\t') {
+            return None;
+        }
         if !self.conllu {
             return Some(line.start..line.start + end);
         }

@@ -23,7 +23,8 @@ pub fn text_field(fields: &[impl AsRef<str>], named: Option<&str>) -> Result<usi
     };
     named.map_or_else(|| USUAL.into_iter().find_map(find), find).ok_or_else(|| {
         let listed: Vec<String> = fields().take(12).map(|field| field.chars().take(30).collect()).collect();
-        let (wanted, listed) = (named.unwrap_or("text"), listed.join(", "));
+        // A quoted heading may hold a line break, and a message is one line.
+        let (wanted, listed) = (named.unwrap_or("text"), listed.join(", ").replace(char::is_control, " "));
         format!("there is no field {wanted} among {listed}; name the one with the text with --text-field")
     })
 }

@@ -9,7 +9,7 @@ pub fn mask(text: &[u8], at: usize, byte: u8) -> u64 {
     let Some(window) = text[at..].first_chunk::<64>() else {
         return text[at..].iter().rev().fold(0, |bits, &other| bits << 1 | u64::from(other == byte));
     };
-    let bits = |lane: &[u8; 16]| u64::from(u8x16::new(*lane).simd_eq(u8x16::splat(byte)).to_bitmask());
+    let bits = |lane: &[u8; 16]| u64::from(u8x16::from(*lane).simd_eq(u8x16::splat(byte)).to_bitmask());
     window.as_chunks().0.iter().rev().fold(0, |all, lane| all << 16 | bits(lane))
 }
 
