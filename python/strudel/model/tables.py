@@ -49,6 +49,13 @@ class Tables:
     def _index(self) -> pl.DataFrame:
         return self.archive.table("concepts")
 
+    def _indexed(self, concepts: pl.Series) -> pl.DataFrame:
+        """The rows of the index for those of the concepts that it has. It is sorted, and may have millions."""
+        names = concepts.cast(pl.String).drop_nulls().unique().sort()
+        places = self._index["concept"].search_sorted(names, "left")
+        rows = self._index[places.filter(places < len(self._index)).unique(maintain_order=True)]
+        return rows.filter(pl.col("concept").is_in(names.implode()))
+
     @cached_property
     def _forms(self) -> pl.DataFrame:
         return self.archive.table("forms")
@@ -75,7 +82,7 @@ class Tables:
         """The model's name for each word, or `None`: `Tigers` finds tiger, and `bat_(animal)` finds bat."""
         options = {word: spellings(word) for word in words}
         wanted = pl.Series([spelling for each in options.values() for spelling in each], dtype=pl.String)
-        rows = self._index.filter(pl.col("concept").is_in(wanted.implode()))
+        rows = self._indexed(wanted)
         frequency = dict(rows.select("concept", "frequency").iter_rows())
         literal = self.settings.scoring["listed_only"]
 
@@ -121,7 +128,7 @@ class Tables:
         chosen = pl.col(columns) if columns else pl.all()
         if concepts is None:
             return self.archive.tables(self.archive.parts(table), lambda rows: narrow(rows.select(chosen)))
-        wanted = self._index.filter(pl.col("concept").is_in(concepts.implode()))
+        wanted = self._indexed(concepts)
         parts = [part_name(table, part) for part in wanted["part"].drop_nulls().unique().sort().to_list() or [0]]
         names = wanted.lazy().select("concept")
         return self.archive.tables(
@@ -152,8 +159,7 @@ class Tables:
         """The stored rows behind `describe`, with whole sketches, and with the name that was `given`."""
         names = self.resolve(concepts)
         if concepts is not None:
-            asked = pl.col("concept").is_in(names["concept"].implode())
-            described = self._index.filter(asked, pl.col("properties") > 0)
+            described = self._indexed(names["concept"]).filter(pl.col("properties") > 0)
             if bare := names.join(described, on="concept", how="anti", maintain_order="left")["given"].to_list():
                 note(f"in the corpus, but with no significant property: {', '.join(bare)}")
         narrow = partial(self._ranked, top=top, relation=relation, order=order)
@@ -181,7 +187,8 @@ class Tables:
         """Rows of `best` as people read them: with glosses, and sketches in the article's notation."""
         templates = type_table(rows["type"].unique().to_list(), self.settings).select("type", "gloss")
         rows = rows.join(templates, on="type", how="left", maintain_order="left")
-        rows = rows.join(self._index.select("concept", "tuples"), on="concept", how="left", maintain_order="left")
+        tuples = self._indexed(rows["concept"]).select("concept", "tuples")
+        rows = rows.join(tuples, on="concept", how="left", maintain_order="left")
         shares = main_types(rows)
         names = shares.select(pl.col("type").unique()).with_columns(name=notation(pl.col("type")))
         shares = shares.join(names, on="type", maintain_order="left")
