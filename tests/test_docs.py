@@ -114,3 +114,14 @@ def test_the_model_format_names_every_member_and_column(demo):
     names = {*members.values(), *(column for table in tables for column in table.columns)}
     names |= {*facts, *facts["settings"], *facts["totals"], *facts["inputs"][0]}
     assert {name for name in names if not re.search(rf"`{name}\b", PAGES["docs/model-format.md"])} == set()
+
+
+def test_every_public_name_can_be_the_first_that_is_used():
+    code = """if True:
+        import importlib, sys, strudel
+        for name in strudel.__all__:
+            for module in [each for each in sys.modules if each.startswith("strudel") and each != "strudel._core"]:
+                del sys.modules[module]
+            getattr(importlib.import_module("strudel"), name)
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
